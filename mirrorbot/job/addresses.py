@@ -1,6 +1,7 @@
 """URLs, hosts, proxies and mail addresses, read from text. A ValueError says what was expected."""
 
 import re
+from urllib.parse import quote
 
 from ada_url import URL, idna_to_ascii
 
@@ -100,8 +101,6 @@ def parse_smtp(text: str) -> str:
 
 def _server_url(text: str, schemes: tuple[str, ...], expected: str) -> str:
     """A password may come from ${NAME}, so it is taken up to the last @ whatever it holds."""
-    from urllib.parse import quote
-
     match = re.fullmatch(rf"(\w+)://(?:(.*)@)?(?P<host>{_HOST})(?P<port>:[0-9]{{1,5}})?/?", text)
     if not match or match[1].lower() not in schemes or not 0 < int((match["port"] or ":1")[1:]) < 65536:
         raise ValueError(f"expected {expected}")

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from mirrorbot.errors import JobError
 from mirrorbot.job.addresses import split_login
 from mirrorbot.job.nodes import Node, Origin, node_from
-from mirrorbot.job.readers import ListOf, Section, UnknownKeyError, dotted
-from mirrorbot.job.schema import JOB, Auth, Job
+from mirrorbot.job.readers import ListOf, Section, UnknownKeyError, dotted, unfolded
+from mirrorbot.job.schema import DEFAULT_OUTPUT, JOB, Auth, Job
 from mirrorbot.job.secret import Secret
 from mirrorbot.job.values import as_key, did_you_mean, portable_name
 
@@ -23,9 +23,10 @@ TARGET_KEYS = ("targets", "default_target")
 def assemble_job(layers: Sequence[Node], name: str | None) -> Job:
     """`name` is the job file's stem, if there is a file."""
     job = _merged(layers, Job())
-    if not _last(layers, "output"):
-        job = replace(job, output=Path("mirrors", portable_name(name or _site_name(job, layers[0]))))
-    return job
+    output = str(job.output if _last(layers, "output") else DEFAULT_OUTPUT)
+    if "<name>" in output:
+        output = output.replace("<name>", portable_name(name or _site_name(job, layers[0])))
+    return replace(job, output=Path(output))
 
 
 def change_job(job: Job, changes: Mapping[str, object]) -> Job:
@@ -122,7 +123,7 @@ def _last(layers: Sequence[Node], key: str, section: Section = JOB) -> Node | No
     nodes = [
         node
         for layer in layers
-        if isinstance(layer.value, dict) or layer.python or layer.value[:1] == "{"
+        if isinstance(unfolded(layer).value, dict) or layer.python
         for given, node in section.entries(layer, "")
         if given == name
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from mirrorbot import __version__
 from mirrorbot.job import addresses, values
 from mirrorbot.job.readers import ListOf, MapOf, SecretValue, Value
 from mirrorbot.job.special_readers import Setting
@@ -75,6 +76,7 @@ class _Connections(Value):
 FLAG = Value("true or false", values.parse_flag)
 TEXT = Value("text", str)
 LINE = Value("text", _parse_filled_line)
+USER_AGENT = Value("text", lambda text: _parse_filled_line(text).replace("<version>", __version__))
 SIZE = Value("size", values.parse_size, values.format_size)
 DURATION = Value("duration", values.parse_duration, values.format_duration)
 TIMEOUT = Value("duration", _parse_timeout, values.format_duration)

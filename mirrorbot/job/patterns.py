@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from ada_url import idna_to_unicode
 
 REGEX_PREFIX = "re:"
+_NEGATION = r"(\(\?[a-z]+\))?\^\(\?!"
 
 
 class UrlSpellings:
@@ -40,7 +41,9 @@ class UrlPatterns:
     __slots__ = ("_regexes", "_wildcards")
 
     def __init__(self, patterns: Iterable[str]) -> None:
-        self._regexes, wildcards = _by_kind(patterns)
+        regexes, wildcards = _by_kind(patterns)
+        # "Not X" is true of a URL only if neither of its spellings is X.
+        self._regexes = [(regex, all if re.match(_NEGATION, regex.pattern) else any) for regex in regexes]
         self._wildcards = [
             (_Wildcard([_decoded(piece) for piece in wildcard.split("*")]), wildcard.startswith("/"))
             for wildcard in wildcards
@@ -57,8 +60,8 @@ class UrlPatterns:
                 map(wildcard.matches, spellings.paths if on_path else spellings.wholes)
             ):
                 return True
-        for regex in self._regexes:  # noqa: SIM110 (a generator would double the cost of a rule)
-            if any(map(regex.search, spellings.exact)):
+        for regex, quantifier in self._regexes:
+            if quantifier(map(regex.search, spellings.exact)):
                 return True
         return False
 

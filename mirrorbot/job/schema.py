@@ -22,6 +22,7 @@ Layout = Literal["offline", "site"]
 State = Literal["keep", "fresh", "memory"]
 Texts = tuple[str, ...]
 
+DEFAULT_OUTPUT = Path("mirrors/<name>")
 SKIPPABLE = ("ads", "guestbooks", "shopping", "chat", "login", "flash")
 
 
@@ -128,7 +129,7 @@ class Network(Struct, frozen=True):
     bandwidth: Annotated[int | None, Key(kinds.BANDWIDTH, "Bytes a second for the whole job; 0 is no limit.")] = None
     timeout: Annotated[float, Key(kinds.TIMEOUT, "The longest silence, not the total time.")] = 30.0
     retries: Annotated[int, Key(number(0), "Further tries after a failure that may pass.")] = 3
-    user_agent: Annotated[str, Key(kinds.LINE, "The User-Agent header.")] = f"mirrorbot/{__version__}"
+    user_agent: Annotated[str, Key(kinds.USER_AGENT, "The User-Agent header.")] = f"mirrorbot/{__version__}"
     referer: Annotated[str | None, Key(kinds.URL, "For the start pages; others carry the page that links to them.")] = (
         None
     )
@@ -227,7 +228,7 @@ class Job(Struct, frozen=True):
             kinds.FOLDER,
             "The copy's folder. `<name>` is the job file's stem, else the start host or the batch list's stem.",
         ),
-    ] = Path("mirrors")
+    ] = DEFAULT_OUTPUT
     steps: Annotated[
         tuple[Step, ...], Key(Steps(), "Any of `download`, `localize`, `index` and `archive`, run in that order.")
     ] = ("download", "localize")

@@ -1,7 +1,7 @@
 """Numbers, sizes, durations and names, read from text. A ValueError says what was expected."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from mirrorbot.job.patterns import REGEX_PREFIX
@@ -114,7 +114,7 @@ def as_key(text: str) -> str:
     return text.strip().lower().replace("-", "_").replace(" ", "_")
 
 
-def did_you_mean(word: str, known: "tuple[str, ...] | list[str]") -> str:
+def did_you_mean(word: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     close = get_close_matches(word[:100], known, n=1, cutoff=0.7)
