@@ -14,6 +14,7 @@ _REFUSALS = frozenset({401, 403, 405, 429, 503})
 _LARGEST_REFUSAL = 256 * 1024
 _LARGEST_SUCCESS = 32 * 1024
 _MOST_TEXT = 1500
+_MOST_LINKS = 12
 
 
 class _Sign(NamedTuple):
@@ -61,11 +62,16 @@ def challenge_of(status: int, headers: Mapping[str, str], body: bytes) -> str | 
     if status in _REFUSALS:
         sign = _sign_in(body[:_LARGEST_REFUSAL], _DISGUISED + _OPEN)
         return sign.product if sign else None
-    if status in (200, 202) and len(body) <= _LARGEST_SUCCESS and "html" in headers.get("content-type", "html").lower():
+    if status in (200, 202) and _is_bare_page(headers, body):
         sign = _sign_in(body, _DISGUISED)
         if sign and not _is_article(body, sign):
             return sign.product
     return None
+
+
+def _is_bare_page(headers: Mapping[str, str], body: bytes) -> bool:
+    is_html = "html" in headers.get("content-type", "html").lower()
+    return is_html and len(body) <= _LARGEST_SUCCESS and body.count(b"</a>") <= _MOST_LINKS
 
 
 def _sign_in(body: bytes, signs: tuple[_Sign, ...]) -> _Sign | None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Final
 from mirrorbot.job.patterns import REGEX_PREFIX, TextPatterns, UrlPatterns
 from mirrorbot.links.kinds import Kind
 from mirrorbot.policy.refusal import Refusal
-from mirrorbot.policy.urls import authority_of, host_of
+from mirrorbot.policy.urls import authority_of, without_port
 
 if TYPE_CHECKING:
     from mirrorbot.job import Rule
@@ -62,13 +62,16 @@ class _Matcher:
         self._host = TextPatterns(rule.host) if rule.host else None
         self._type = TextPatterns(rule.type) if rule.type else None
 
-    def takes_link(self, url: str, is_page: bool, type_: str) -> bool:
+    def takes_sort(self, authority: str, is_page: bool, type_: str) -> bool:
+        """The conditions on what many URLs have in common."""
         return (
             (self.rule.kind is None or (self.rule.kind == "page") == is_page)
             and (self._type is None or self._type.matches(type_))
-            and (self._url is None or self._url.matches(url))
-            and (self._host is None or self._host.matches(host_of(url)) or self._host.matches(authority_of(url)))
+            and (self._host is None or self._host.matches(without_port(authority)) or self._host.matches(authority))
         )
+
+    def takes_url(self, url: str) -> bool:
+        return self._url is None or self._url.matches(url)
 
     def takes_age(self, facts: Facts) -> bool:
         limit = self.rule.older_than
@@ -90,21 +93,23 @@ class _Group:
         self._urls = UrlPatterns(tuple(pattern for matcher in matchers for pattern in matcher.rule.url))
 
     def matchers_for(self, url: str) -> list[_Matcher]:
-        return self._matchers if self._urls.matches(url) else self._without_url
+        if self._urls and self._urls.matches(url):
+            return [matcher for matcher in self._matchers if matcher.takes_url(url)]
+        return self._without_url
 
 
 class RuleList:
     def __init__(self, name: str, rules: Sequence[Rule], unknown_size: str = "measure") -> None:
         """`name` is follow, download or save."""
-        matchers = [_Matcher(name, number, rule) for number, rule in enumerate(rules, 1)]
-        self._groups = [_Group(matchers[at : at + _Group.SIZE]) for at in range(0, len(matchers), _Group.SIZE)]
+        self._matchers = [_Matcher(name, number, rule) for number, rule in enumerate(rules, 1)]
+        self._groups_for = lru_cache(maxsize=512)(self._find_groups)
         self._unknown_size = unknown_size
         # A download is judged again at every chunk.
         self._matchers_for = lru_cache(maxsize=512)(self._find_matchers)
         self.reads_text = any(rule.text for rule in rules)
 
     def __bool__(self) -> bool:
-        return bool(self._groups)
+        return bool(self._matchers)
 
     def judge(self, facts: Facts) -> Refusal | Undecided | None:
         """None allows. The answer is UNDECIDED only while the rest of the body could still change it."""
@@ -120,12 +125,12 @@ class RuleList:
         return _agreed(self._verdict(matchers, facts, size) for size in _possible_sizes(matchers, facts.received))
 
     def _find_matchers(self, url: str, is_page: bool, type_: str) -> list[_Matcher]:
-        return [
-            matcher
-            for group in self._groups
-            for matcher in group.matchers_for(url)
-            if matcher.takes_link(url, is_page, type_)
-        ]
+        groups = self._groups_for(authority_of(url), is_page, type_)
+        return [matcher for group in groups for matcher in group.matchers_for(url)]
+
+    def _find_groups(self, authority: str, is_page: bool, type_: str) -> list[_Group]:
+        matchers = [matcher for matcher in self._matchers if matcher.takes_sort(authority, is_page, type_)]
+        return [_Group(matchers[at : at + _Group.SIZE]) for at in range(0, len(matchers), _Group.SIZE)]
 
     def _verdict(self, matchers: list[_Matcher], facts: Facts, size: int) -> Refusal | Undecided | None:
         """The verdict if the body turns out to have this size."""

@@ -16,6 +16,7 @@ _MAX_REPEATED_PARAMETERS = 3
 _MAX_NESTED_QUERIES = 4
 _LONGEST_CYCLE = 8
 
+_NUMBER = re.compile(r"\d+|[0-9a-f]{2}")
 _INNER_QUERY = re.compile(r"(?:\?|%(?:25)*+3[Ff])[\w.-]++(?:=|%(?:25)*+3[Dd])")
 _ESCAPED_OVER_AND_OVER = re.compile(r"%25252525|amp(?:(?:;|%3[Bb])amp){3}")
 
@@ -37,8 +38,8 @@ def _path_repeats(path: str) -> bool:
         return True
     if len(segments) - len(set(segments)) < 3:
         return False
-    # Numbers repeat in dates, map tiles and split ids such as /000/000/000/001/.
-    words = [segment for segment in segments[:-1] if not segment.isdigit()]
+    # Numbers repeat in dates, map tiles, hash buckets and split ids such as /000/000/000/001/.
+    words = [segment for segment in segments[:-1] if not _NUMBER.fullmatch(segment)]
     if len(words) > 3 * len(set(words)):
         return True
     return any(_has_cycle(segments, length) for length in range(1, _LONGEST_CYCLE + 1))
@@ -51,7 +52,7 @@ def _has_cycle(segments: list[str], length: int) -> bool:
         run = run + 1 if segments[index] == segments[index - length] else 0
         times = 1 + run // length
         if times >= 3:
-            numbers = all(map(str.isdigit, segments[index - length : index]))
+            numbers = all(map(_NUMBER.fullmatch, segments[index - length : index]))
             if times >= (10 if numbers else 4 if length == 1 else 3):
                 return True
     return False
