@@ -1,0 +1,1 @@
+"""Downloader middlewares. addon.py gives their order."""

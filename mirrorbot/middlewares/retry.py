@@ -1,0 +1,42 @@
+"""Trying again, later each time, and never sooner than the server asks."""
+
+from time import monotonic
+
+from scrapy import Request
+from scrapy.http import Response
+
+from mirrorbot.middlewares.base import MirrorMiddleware
+from mirrorbot.net.fetch import Failed, Fetch
+from mirrorbot.net.replies import challenge_in, retry_after
+from mirrorbot.policy import bounds
+
+TRANSIENT = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
+FIRST_WAIT = 0.4
+LONGEST_WAIT = 30.0
+FREE_SLOWDOWNS = 4
+
+
+class RetryMiddleware(MirrorMiddleware):
+    def process_response(self, request: Request, response: Response) -> Request | Response:
+        if response.status not in TRANSIENT or challenge_in(response):
+            return response
+        asked = retry_after(response.headers) or 0
+        if asked > bounds.MAX_RETRY_AFTER:
+            return response
+        # "Too many requests" says nothing about this URL, so a few of those cost no retry.
+        return self._again(request, asked, is_free=response.status == 429) or response
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        return self._again(request) if isinstance(exception, Failed) and exception.transient else None
+
+    def _again(self, request: Request, wait: float = 0, *, is_free: bool = False) -> Request | None:
+        fetch = Fetch.of(request)
+        # A POST may have had its effect, whatever became of the reply.
+        if fetch.retries >= self.job.network.retries or request.meta.get("dont_retry") or request.method == "POST":
+            return None
+        fetch.not_before = monotonic() + max(wait, min(FIRST_WAIT * 2**fetch.retries, LONGEST_WAIT))
+        if is_free and fetch.slowdowns < FREE_SLOWDOWNS:
+            fetch.slowdowns += 1
+        else:
+            fetch.retries += 1
+        return request.replace(dont_filter=True)

@@ -1,0 +1,106 @@
+"""Scrapy's download handler for a mirror: it paces, streams to disk, and cuts off what is not wanted."""
+
+import asyncio
+from functools import partial
+from time import monotonic
+
+from aiohttp import ClientResponse
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, Response
+from yarl import URL
+
+from mirrorbot.net.body import Body
+from mirrorbot.net.clients import PRIVATE_ADDRESS, Clients
+from mirrorbot.net.codings import ACCEPTED
+from mirrorbot.net.failures import failure_for
+from mirrorbot.net.fetch import Failed, Fetch, Refused
+from mirrorbot.net.network import Network
+from mirrorbot.net.pacing import Host
+from mirrorbot.net.partial import PartialFile
+from mirrorbot.net.replies import retry_after
+from mirrorbot.policy import bounds
+from mirrorbot.policy.urls import authority_of, host_of
+
+BREATHER = 0.1  # seconds for which a strained host is left alone, if it names no time itself
+STRAINED = (429, 503)
+
+
+class MirrorDownloadHandler(BaseDownloadHandler):
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._network = Network.of(crawler)
+        self._clients = Clients(self._network)
+
+    async def download_request(self, request: Request) -> Response:
+        url = request.url.partition("#")[0]
+        if not self._network.guard.allows(host_of(url), None):
+            raise Refused(PRIVATE_ADDRESS)
+        host = self._network.pacing.host(authority_of(url))
+        return await self._network.in_turn(host, Fetch.of(request).not_before, partial(self._transfer, request, host))
+
+    async def close(self) -> None:
+        await self._clients.close()
+
+    async def _transfer(self, request: Request, host: Host) -> Response:
+        fetch = Fetch.of(request)
+        earlier = PartialFile(fetch.partial) if fetch.partial else None
+        rest = earlier.range_headers() if earlier else {}
+        started = monotonic()
+        try:
+            async with await self._send(request, rest) as reply:
+                request.meta["download_latency"] = monotonic() - started
+                if reply.status in STRAINED:
+                    asked = retry_after(Headers(reply.raw_headers)) or BREATHER
+                    host.refused(started, asked if asked <= bounds.MAX_RETRY_AFTER else BREATHER)
+                else:
+                    host.answered(started)
+                if reply.status != 206 and not (rest and reply.status == 416):
+                    return await Body(request, reply, self._network).receive(None)
+                if earlier and earlier.is_continued_by(reply.headers):
+                    return await Body(request, reply, self._network).receive(earlier)
+                if not (earlier and rest):
+                    return await self._unasked_range(request, reply)
+        except Exception as error:
+            if isinstance(error, TimeoutError):
+                host.refused(started, BREATHER)
+            failure = failure_for(error, is_proxied=bool(request.meta.get("proxy")))
+            if earlier and isinstance(error, Failed | Refused) and not getattr(error, "transient", False):
+                earlier.discard()
+            if failure is None:
+                raise
+            raise failure from None
+        earlier.discard()
+        return await self._transfer(request, host)
+
+    async def _unasked_range(self, request: Request, reply: ClientResponse) -> Response:
+        """Some media servers answer 206 to everything. That will do if the range is the whole file."""
+        length = reply.content_length or 0
+        if b"Range" not in request.headers and reply.headers.get("Content-Range") != f"bytes 0-{length - 1}/{length}":
+            raise Failed("the server sent only a part of the file", transient=True)
+        return await Body(request, reply, self._network).receive(None)
+
+    async def _send(self, request: Request, extra_headers: dict[str, str]) -> ClientResponse:
+        headers = dict(request.headers.to_tuple_list())
+        if b"Accept-Encoding" not in request.headers:
+            headers["Accept-Encoding"] = ACCEPTED
+        # The read timeout alone would let a server drip its headers for ever.
+        async with asyncio.timeout(3 * self._network.job.network.timeout):
+            return await self._clients.through(request.meta.get("proxy")).request(
+                request.method,
+                _as_written(request.url),
+                headers=headers | extra_headers,
+                data=request.body or None,
+                allow_redirects=False,
+            )
+
+
+def _as_written(url: str) -> URL:
+    url = url.partition("#")[0]
+    if url.find("?") != len(url) - 1:
+        return URL(url, encoded=True)
+    # yarl drops the mark of an empty query, which some servers tell apart.
+    return URL(url[:-1], encoded=True).with_path("/" + url.split("/", 3)[3], encoded=True)

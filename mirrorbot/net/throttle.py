@@ -1,0 +1,64 @@
+"""How hard one host may be asked, learned from its replies. Pure arithmetic: the caller tells the time."""
+
+from statistics import median
+
+FIRST_CONNECTIONS = 6
+MOST_CONNECTIONS = 16
+FEWEST_FOR_SLOWNESS = 2  # a host that is slow without refusing keeps this many
+SHORTEST_WINDOW = 8  # replies that are judged together
+CAUTIOUS_STEP = 0.5  # seconds between two steps up, once the host has shown strain
+JITTER = 0.03  # seconds of latency that mean nothing
+FIRST_GAP = 0.05
+LONGEST_GAP = 10.0
+
+
+class Throttle:
+    def __init__(self, fixed_connections: int | None) -> None:
+        self.connections = fixed_connections or FIRST_CONNECTIONS
+        self.gap = 0.0  # least time between two requests, once fewer connections cannot help
+        self._is_fixed = fixed_connections is not None
+        self._has_strained = False
+        self._changed_at = self._backed_off_at = float("-inf")
+        self._quickest = self._usual = float("inf")
+        self._window: list[float] = []
+
+    def answered(self, started: float, now: float, *, had_queue: bool) -> None:
+        """Note a reply's headers. More connections are only tried while requests wait for one."""
+        self.gap = self.gap * 0.95 if self.gap > FIRST_GAP / 10 else 0.0
+        if self._is_fixed or started < self._backed_off_at:
+            return
+        latency = now - started
+        self._quickest = min(self._quickest, latency)
+        if had_queue and not self._has_strained and latency < 1.5 * self._quickest + JITTER:
+            self._grow(now)
+        self._window.append(latency)
+        if len(self._window) >= max(self.connections, SHORTEST_WINDOW):
+            self._judge(median(self._window), now, had_queue)
+            self._window.clear()
+
+    def refused(self, started: float, now: float) -> None:
+        """Note a 429, a 503 or a time-out. Requests that were already under way tell nothing new."""
+        if started < self._backed_off_at:
+            return
+        if self._is_fixed or self.connections == 1:
+            self.gap = min(max(self.gap * 2, FIRST_GAP), LONGEST_GAP)
+        self._back_off(self.connections if self._is_fixed else max(1, self.connections // 2), now)
+
+    def _judge(self, latency: float, now: float, had_queue: bool) -> None:
+        # Slowness that outlasts backing off comes from the pages, not from our load.
+        self._usual = latency if self.connections <= FEWEST_FOR_SLOWNESS else min(self._usual, latency)
+        if latency > 2 * self._usual + JITTER:
+            self._back_off(max(FEWEST_FOR_SLOWNESS, self.connections * 3 // 4), now)
+        elif had_queue and not self.gap and latency < 1.5 * self._usual + JITTER:
+            if not self._has_strained or now - self._changed_at >= CAUTIOUS_STEP:
+                self._grow(now)
+
+    def _grow(self, now: float) -> None:
+        self.connections = min(self.connections + 1, MOST_CONNECTIONS)
+        self._changed_at = now
+
+    def _back_off(self, connections: int, now: float) -> None:
+        self.connections = connections
+        self._has_strained = True
+        self._changed_at = self._backed_off_at = now
+        self._window.clear()

@@ -1,0 +1,1 @@
+"""What is made from a finished mirror. Nothing here needs the network, but for the mail."""

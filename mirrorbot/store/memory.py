@@ -1,0 +1,28 @@
+"""What a mirror remembers of its job and of its current pass. Neither holds a secret."""
+
+from msgspec import Struct
+
+
+class Profile(Struct, frozen=True):
+    """All that is needed to read a mirror, or to localize it again, without its job."""
+
+    start: tuple[str, ...] = ()  # as identities: see policy/identity.py
+    ignore_params: tuple[str, ...] = ("default",)
+    layout: str = "offline"
+    index_name: str = "index.html"
+    base_url: str | None = None
+    is_localized: bool = False  # False after a download step alone
+
+
+class Pass(Struct):
+    """One walk from the starts, which may take several runs."""
+
+    number: int = 0  # 1 for a mirror's first
+    policy: str = ""  # a digest of the job keys that decide what is fetched
+    began: float = 0
+    stopped_by: str = ""  # what left URLs in the queue: a job key, or "interruption"
+    is_cut_short: bool = False  # a limit kept URLs out of the queue
+    is_finished: bool = False  # all its steps are done, so the next run begins a new pass
+    start_redirects: list[tuple[str, str]] = []
+    sample_level: int = 0
+    has_read_sitemaps: bool = False
