@@ -1,0 +1,23 @@
+"""Find and rewrite the references in documents: pure functions on bytes."""
+
+from mirrorbot.links.charsets import decode
+from mirrorbot.links.kinds import Kind, Syntax, syntax_of
+from mirrorbot.links.rewriting import Style, localize, redirect_page
+from mirrorbot.links.scanning import Scan, scan
+from mirrorbot.links.sitemaps import SitemapEntry, sitemap_entries
+from mirrorbot.links.urls import join
+
+__all__ = [
+    "Kind",
+    "Scan",
+    "SitemapEntry",
+    "Style",
+    "Syntax",
+    "decode",
+    "join",
+    "localize",
+    "redirect_page",
+    "scan",
+    "sitemap_entries",
+    "syntax_of",
+]

@@ -1,0 +1,72 @@
+"""Find the references in CSS."""
+
+import re
+from collections.abc import Iterator
+
+from mirrorbot.links.escaping import CSS, CSS_ESCAPE, Unescaped
+from mirrorbot.links.kinds import Kind
+from mirrorbot.links.spots import Form, Spot, repeated, url_spot
+
+_SPACE = r"[ \t\n\r\f]"
+_COMMENT = r"/\*[\s\S]*?(?:\*/|\Z)"
+_NOT_IN_NAMES = r"\x00-\x2c./:-@\[-^`{-\x7f"
+_NAME = repeated(f"[^{_NOT_IN_NAMES}]++", rf"(?!\\[\n\r\f]){CSS_ESCAPE}")
+_NAME_START = rf"(?=[^{_NOT_IN_NAMES}]|\\[^\n\r\f])"
+_DOUBLE, _SINGLE = (repeated(rf"[^{quote}\\\n\r\f]++", CSS_ESCAPE) for quote in "\"'")
+_STRING = f"\"{_DOUBLE}\"?|'{_SINGLE}'?"
+_TOKEN = (
+    rf"""(?:"(?P<double>{_DOUBLE})(?:"|\Z)|'(?P<single>{_SINGLE})(?:'|\Z)|{_STRING}"""
+    rf"|@(?P<rule>{_NAME})|#{_NAME}|{_NAME_START}(?P<name>{_NAME})(?P<call>\()?|(?P<sign>[\s\S])|\Z)"
+)
+_DULL = repeated(
+    r"[\x00-!$-&(-,.:-?\[\]^`{-\x7f]++",
+    r"(?:var|rgba?|calc|not)\(",
+    rf"{_NAME_START}{_NAME}(?!\()",
+    f"#{_NAME}",
+    _COMMENT,
+    _STRING,
+)
+_NEXT_OF_NOTE = re.compile(_DULL + _TOKEN)
+_NEXT = re.compile(repeated(_SPACE, _COMMENT) + _TOKEN)
+_UNQUOTED = repeated(r"""[^\x00-\x20\x7f"'()\\]++""", rf"(?!\\[\n\r\f]){CSS_ESCAPE}")
+_BAD_URL = repeated(r"[^)\\]++", r"\\[\s\S]?")
+_URL_REST = re.compile(rf"""{_SPACE}*+(?:(?=["'])(?P<quoted>)|(?P<url>{_UNQUOTED}){_SPACE}*+(?:\)|\Z)|{_BAD_URL}\)?)""")
+_IMAGE_SETS = ("image-set", "-webkit-image-set")
+
+
+def scan_css(text: str, kind: Kind = Kind.REQUISITE, form: Form = Form.URL) -> Iterator[Spot]:
+    position = 3 if text.startswith("\udcef\udcbb\udcbf") else 0
+    calls: list[str] = []  # the open functions, from the outermost in which a string is a URL
+    rule = ""  # the at-rule whose prelude this is, if it matters
+    while position < len(text):
+        token = (_NEXT if calls or rule else _NEXT_OF_NOTE).match(text, position)
+        assert token
+        position = token.end()
+        group, span = token.lastgroup, None
+        if group in ("double", "single"):
+            if calls[-1] in ("url", *_IMAGE_SETS) if calls else rule == "import":
+                span = token.span(group)
+        elif group == "call":
+            name = Unescaped(token["name"], 0, CSS).text.lower()
+            if name == "url" and (rest := _URL_REST.match(text, position)) and rest.lastgroup != "quoted":
+                position = rest.end()
+                span = rest.span("url") if rest.lastgroup else None
+            elif calls or name == "url" or name in _IMAGE_SETS:
+                calls.append(name)
+        elif group == "rule":
+            name = Unescaped(token["rule"], 0, CSS).text.lower()
+            rule = name if name in ("import", "namespace", "document", "-moz-document") else ""
+            continue
+        elif group == "sign":
+            if token["sign"] in ";{}":
+                rule = ""
+                calls.clear()
+            elif calls and token["sign"] == ")":
+                calls.pop()
+            elif calls and token["sign"] == "(":
+                calls.append("")
+        if span and rule in ("", "import"):
+            value = Unescaped(text[span[0] : span[1]], span[0], CSS)
+            yield from value.lift(url_spot(value.text, kind, form))
+        if rule == "import":
+            rule = ""

@@ -1,0 +1,124 @@
+"""Find the references in a script: module imports, and literals that clearly name a file."""
+
+import re
+from collections.abc import Iterator
+
+from mirrorbot.links.escaping import CSS, MARKUP, STRING, Unescaped
+from mirrorbot.links.kinds import Kind
+from mirrorbot.links.lexer import Lexer, Literal
+from mirrorbot.links.spots import NEEDS_SERVER, Form, Spot, changed, url_spot
+
+_CODE = "css|m?js"
+_EXTENSIONS = f"{_CODE}|a?png|jpe?g|gif|webp|avif|svg|ico|bmp|woff2?|[ot]tf|mp[34]|webm|og[gv]|wav"
+_EXTENSION = re.compile(rf"\.(?i:{_EXTENSIONS})\b")
+_PATH = r"""[^\x00-\x20"'`<>{}|\\^*$?#:;]"""
+_ASSET = re.compile(
+    rf"(?:(?:https?:)?//[\w.:\[\]-]++/|(?!//))(?:{_PATH}|(?<=\w) (?=[\w(]))*(?<=[^/.])\.(?P<type>{_EXTENSIONS})"
+    r"""(?:[?#][^\s"'<>{}]*+)?""",
+    re.IGNORECASE,
+)
+_EMBEDDED = re.compile(
+    r"""\b(?:(?:src|href|poster)=["']?|(?P<css>url)\(["']?)(?P<url>[^\s"'<>()]++)(?=["')> ])""", re.IGNORECASE
+)
+_SPECIFIER = re.compile(r"\.{0,2}/|https?://", re.IGNORECASE)
+
+# These look at the end of the code before a literal.
+_IMPORT = re.compile(r"(?<![\w$.])(?:(?P<static>from|import)|import\s*\()$")
+_NEW_URL = re.compile(r"\bnew\s+URL\s*\($")
+_IMPORT_SCRIPTS = re.compile(r"""\bimportScripts\s*\((?:\s*["'][^"']*["']\s*,)*$""")
+_NAVIGATION = re.compile(r"(?:\blocation(?:\.href)?\s*=|(?:\blocation\.(?:assign|replace)|\bwindow\.open)\s*\()$")
+_LOADING = re.compile(r"""(?i)(?:src|href|url|script|style|sheet|css|js|load|worker)\w*["']?\s*[=:(,]\s*\[?$""")
+_STARTS_VALUE = re.compile(r"(?:[(,\[:?]|(?<![=!<>+])=|=>|\|\||&&|(?<![\w$.])return)$")
+_INSPECTING = re.compile(
+    r"(?:\.(?:(?:last)?[iI]ndexOf|includes|(?:starts|ends)With|replace(?:All)?|split|match|search|test|has|concat|join)"
+    r"|require\w*|\bdefine|\bRegExp)\s*\(\s*\[?$|(?<!return)[\w$)\]]\[$"
+)
+# These look at the code after it.
+_GAP = r"(?>\s|/\*[^*]{0,200}\*/|//[^\n]{0,200}\n)*+"
+_ENDS_VALUE = re.compile(
+    rf"{_GAP}(?:[,;)\]}}]|\Z|(?P<colon>:)|(?P<plus>\+))|[ \t]*+(?://[^\n]{{0,200}})?\r?\n\s*+(?!in\b)[\w$]"
+)
+_ENDS_ARGUMENT = re.compile(rf"{_GAP}[,)]")
+_OWN_URL = re.compile(r"\s*,\s*import\.meta\.url\s*[,)]")
+
+_REQUESTS = re.compile(
+    r"""(?<![\w$.])(?:window\.)?fetch\s*\(\s*[^)\s]|\.open\(\s*["'](?i:get|post)["']|\$\.(?:ajax|get|getJSON)\("""
+    r"|\bnew\s+(?:Shared)?Worker\s*\("
+)
+_LONGEST_URL = 2000
+
+
+def names_asset(text: str) -> bool:
+    """Whether the text is plainly the URL of an image, a style sheet, a script, a font or a recording."""
+    if len(text) > _LONGEST_URL or not _EXTENSION.search(text) or not _ASSET.fullmatch(text):
+        return False
+    return " " not in text or "/" in text.partition(" ")[0]
+
+
+class Script:
+    """`page_url` is given for a script in a file of its own, whose literals resolve against the page that runs it."""
+
+    def __init__(self, text: str, page_url: str | None = None) -> None:
+        self._text = text
+        self._page_url = page_url
+        # A step that asks "are you sure?" first is not one for a crawler to take.
+        self._navigates = page_url is None and "confirm(" not in text
+        self.is_module = False
+        self.code = ""  # without comments, once `spots` is exhausted
+
+    def spots(self) -> Iterator[Spot]:
+        lexer = Lexer(self._text)
+        for literal in lexer.literals():
+            raw = self._text[literal.start : literal.end]
+            if literal.before.endswith(("(", "=", "from", "import")) or _EXTENSION.search(raw):
+                value = Unescaped(raw, literal.start, STRING)
+                yield from value.lift(self._read(value.text, literal))
+        self.code = lexer.code()
+        if any(word in self.code for word in ("fetch", ".open(", "$.", "Worker")) and _REQUESTS.search(self.code):
+            yield NEEDS_SERVER
+
+    def _read(self, value: str, literal: Literal) -> Iterator[Spot]:
+        before, after = literal.before[-32:], literal.end + 1
+        if found := _IMPORT.search(before):
+            if found["static"] or _ENDS_ARGUMENT.match(self._text, after):
+                self.is_module |= bool(found["static"])
+                yield NEEDS_SERVER
+                yield from url_spot(value, Kind.REQUISITE, Form.MODULE if _SPECIFIER.match(value) else Form.BARE)
+        elif _NEW_URL.search(before) and self._text[after : after + 20].lstrip().startswith(","):
+            if _OWN_URL.match(self._text, after) and not value.endswith(("/", ".")):
+                yield from url_spot(value, Kind.REQUISITE)
+        elif "importScripts" in literal.before and _IMPORT_SCRIPTS.search(literal.before):
+            if _ENDS_ARGUMENT.match(self._text, after):
+                yield from url_spot(value, Kind.REQUISITE)
+        elif self._navigates and _NAVIGATION.search(before):
+            if (ending := _ENDS_VALUE.match(self._text, after)) and not ending["plus"]:
+                yield from url_spot(value, Kind.PAGE)
+        elif _EXTENSION.search(value) and (ending := _ENDS_VALUE.match(self._text, after)):
+            is_key = ending["colon"] and not before.endswith("?")
+            starts_value = _STARTS_VALUE.search(before[-8:]) and not _INSPECTING.search(before)
+            if is_key or not (starts_value or before.endswith(("+", "+="))):
+                return
+            if not names_asset(value):
+                yield from self._embedded(value, literal)
+            elif starts_value and (
+                "/" in value or not re.search(rf"\.(?:{_CODE})\b", value) or _LOADING.search(before)
+            ):
+                yield from self._guess(value, literal, rewrite=not ending["plus"])
+
+    def _embedded(self, value: str, literal: Literal) -> Iterator[Spot]:
+        """URLs in markup or CSS that the script writes into the page."""
+        for found in _EMBEDDED.finditer(value):
+            if (found["css"] or "<" in value[max(0, found.start() - 200) : found.start()]) and names_asset(
+                found["url"]
+            ):
+                url = Unescaped(found["url"], found.start("url"), CSS if found["css"] else MARKUP)
+                yield from url.lift(self._guess(url.text, literal, rewrite=True))
+
+    def _guess(self, url: str, literal: Literal, *, rewrite: bool) -> Iterator[Spot]:
+        spots = url_spot(url, Kind.GUESS, Form.OPTIONAL if rewrite else Form.FIXED)
+        if self._page_url is None:
+            return spots
+        # A relative literal means another file on every page, and the mirror keeps those files where they were.
+        if rewrite and ("?" in url or re.match(r"(?i)/|https?:", url)):
+            return changed(spots, bases=(self._page_url,), form=Form.SHARED, escapes=self._text[literal.end])
+        return changed(spots, bases=(self._page_url,), form=Form.FIXED)
