@@ -13,7 +13,8 @@ _ALWAYS_READ = "|".join(sorted(RAW_TEXT | {"svg", "math", "noscript", "meta", "p
 _END = rf"[{SPACE}/>]"
 
 _COMMON_ATTRIBUTES = repeated(' (?:class|title|id|role|rel|target|tabindex|aria-[a-z]++)="[^"]*+"')
-_COMMON_TAG = rf"(?:/[a-z0-9]++|(?:div|span|code|li|d[dtl]|p|wbr|ul|t[dr]|em|pre|h[1-6r]|section|b|i|strong){_COMMON_ATTRIBUTES})>"
+_COMMON_NAME = "div|span|code|li|d[dtl]|p|wbr|ul|t[dr]|em|pre|h[1-6r]|section|b|i|strong"
+_COMMON_TAG = rf"(?:/[a-z0-9]++|(?:{_COMMON_NAME}){_COMMON_ATTRIBUTES})>"
 _DULL_ATTRIBUTE = (
     rf"[{SPACE}/]*+(?:"
     rf"""(?i:{READ_IF_CALLING})=(?:"[^"(&]*+"|'[^'(&]*+')|(?i:data-)[\w-]*+=(?:"[^"./&]*+"|'[^'./&]*+')"""
@@ -22,8 +23,6 @@ _DULL_ATTRIBUTE = (
 _DULL_REST = repeated(_DULL_ATTRIBUTE) + rf"[{SPACE}/]*+>"
 _DULL_META = 'meta name="(?:keywords|description|viewport)" content="[^"]*+">'
 _DULL_TAG = rf"{_DULL_META}|(?!(?i:{_ALWAYS_READ}){_END}){NAME}{_DULL_REST}"
-    rf'meta name="(?:keywords|description|viewport)" content="[^"]*+">|(?!(?i:{_ALWAYS_READ}){_END}){NAME}{_DULL_REST}'
-)
 _LINK_START = f'a{_COMMON_ATTRIBUTES} href="'
 _LINK_REST = f'"{_COMMON_ATTRIBUTES}>'
 _PLAIN_LINK = rf'<{_LINK_START}(?P<path>(?:https?://)?+[^\x00-\x20"#&:]++)(?P<link>(?:#[^\x00-\x20"]*+)?+){_LINK_REST}'
