@@ -10,6 +10,12 @@ from mirrorbot.job.values import parse_line, parse_pattern
 
 _SCHEME = r"(?i)https?:|[a-z][a-z0-9+.-]*://"
 _HOST = r"[\w-]+(\.[\w-]+)*\.?|\[[0-9a-fA-F:.]+\]"
+_SITE = r"(?i)https?:|://|^(\[|localhost([:/]|$)|[^\s/:]+:[0-9]+(/|$)|[^\s/.]+\.[^\s/.][^\s/]*(/|$))"
+
+
+def looks_like_site(text: str) -> bool:
+    """Tells a URL, perhaps a bare or faulty one, from a word."""
+    return bool(re.search(_SITE, text))
 
 
 def parse_login_url(text: str) -> str:

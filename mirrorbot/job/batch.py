@@ -3,24 +3,28 @@
 import re
 import unicodedata
 from hashlib import sha256
+from pathlib import Path
 from urllib.parse import unquote
 
 from msgspec import Struct
 
 from mirrorbot.errors import JobError
-from mirrorbot.job.addresses import parse_url
-from mirrorbot.job.text_files import check_size, lines_of
+from mirrorbot.job.addresses import looks_like_site, parse_url
+from mirrorbot.job.text_files import check_size, lines_of, read_bytes
 from mirrorbot.job.values import portable_name
 
 MAX_BATCH_BYTES = 20 * 10**6
 _RESERVED_IDS = ("index.html", "_mirrorbot", ".mirrorbot")
 _MOST_NAMED_LINES = 100
-_LOOKS_LIKE_A_SITE = r"(?i)https?:|://|^(\[|localhost([:/]|$)|[^\s/:]+:[0-9]+(/|$)|[^\s/.]+\.[^\s/.][^\s/]*(/|$))"
 
 
 class BatchSite(Struct, frozen=True):
     id: str
     url: str
+
+
+def read_batch_file(path: Path) -> list[BatchSite]:
+    return parse_batch(read_bytes(path, str(path), MAX_BATCH_BYTES), str(path))
 
 
 def parse_batch(data: bytes, name: str) -> list[BatchSite]:
@@ -31,7 +35,7 @@ def parse_batch(data: bytes, name: str) -> list[BatchSite]:
     id_lines: dict[str, int] = {}
     for number, line in enumerate(lines_of(data, name), 1):
         given_id, address = _fields(line)
-        is_heading = not entries and not problems and not re.search(_LOOKS_LIKE_A_SITE, address)
+        is_heading = not entries and not problems and not looks_like_site(address)
         if (is_heading and not given_id.isdecimal() and "." not in given_id) or not (given_id or address):
             continue
         try:
@@ -63,7 +67,7 @@ def _fields(line: str) -> tuple[str, str]:
 def _site_url(address: str) -> str:
     if re.search(r"\s|^[^?#]*(\||[,;]\"?https?://)", address):
         raise ValueError("expected one URL or id|URL, with no other columns; write a space in a URL as %20")
-    if not re.search(_LOOKS_LIKE_A_SITE, address):
+    if not looks_like_site(address):
         raise ValueError("expected a URL such as https://example.org/")
     return parse_url(address)
 

@@ -31,7 +31,7 @@ def load_job(source: str | None, overrides: Mapping[str, str] = MappingProxyType
         if not overrides:
             raise JobError("no job was given; add -a job=site.yaml or -a start=https://example.org/")
         root = Node({}, Origin("no job file (-a job=site.yaml)"))
-    elif "\n" in source or source.lstrip().startswith("{"):
+    elif is_inline(source):
         check_size(len(source), "inline job", MAX_JOB_BYTES)
         root = parse_yaml(source, Origin("inline job"))
     else:
@@ -49,6 +49,10 @@ def load_job(source: str | None, overrides: Mapping[str, str] = MappingProxyType
             root = parse_yaml(decode(data, origin.name), origin)
     arguments = [argument_layer(key, value, Origin(f"-a {key}")) for key, value in overrides.items()]
     return replace(assemble_job([*with_target(root, target), *arguments], name), notes=notes)
+
+
+def is_inline(source: str) -> bool:
+    return "\n" in source or source.lstrip().startswith("{")
 
 
 def _find(source: str) -> "tuple[Traversable, Origin]":

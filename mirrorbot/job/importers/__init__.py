@@ -29,8 +29,8 @@ def import_job(data: bytes, name: str) -> tuple[Node, tuple[str, ...]]:
     return draft.layer(Origin(name, reads_env=False)), tuple(draft.notes)
 
 
-def convert(path: str | Path) -> str:
-    """An older tool's job as a YAML job, with the notes as comments and no passwords."""
+def convert(path: str | Path) -> tuple[str, list[str]]:
+    """An older tool's job as a YAML job with no passwords, and the notes, which it also has as comments."""
     path = Path(path)
     data = read_bytes(path, str(path), MAX_JOB_BYTES)
     tool, draft = _read(data, str(path), for_print=True)
@@ -38,7 +38,7 @@ def convert(path: str | Path) -> str:
     notes = [*draft.notes, *(f"fix before running: {problem}" for problem in _problems_in(layer))]
     comments = [_comment(f"Converted from the {tool} job {path.name}. Line numbers are that file's.", "# ")]
     comments += [_comment(note, "# - ") for note in notes]
-    return "\n".join([*comments, "", to_yaml(draft.keys())])
+    return "\n".join([*comments, "", to_yaml(draft.keys())]), notes
 
 
 def _read(data: bytes, name: str, *, for_print: bool) -> tuple[str, Draft]:
