@@ -2,8 +2,9 @@
 
 from mirrorbot.links.charsets import decode
 from mirrorbot.links.kinds import Kind, Syntax, syntax_of
+from mirrorbot.links.packing import Scan
 from mirrorbot.links.rewriting import Style, localize, redirect_page
-from mirrorbot.links.scanning import Scan, scan
+from mirrorbot.links.scanning import scan
 from mirrorbot.links.sitemaps import SitemapEntry, sitemap_entries
 from mirrorbot.links.urls import join
 

@@ -9,7 +9,7 @@ from mirrorbot.links.kinds import Kind
 from mirrorbot.links.scripts import Script, names_asset
 from mirrorbot.links.spots import BLANKS, NEEDS_SERVER, Form, Spot, changed, repeated, url_spot
 from mirrorbot.links.tags import SPACE, Tag
-from mirrorbot.links.urls import without_breaks
+from mirrorbot.links.urls import URL_LIKE, without_breaks
 
 _URL_ATTRIBUTES = {
     (element, attribute): kind
@@ -61,6 +61,7 @@ _URL_PROPERTY = re.compile(
     r"(?:og|twitter):(?:url|(?:image|video|audio)(?::(?:url|secure_url|src))?)|msapplication-(?:tileimage|config)"
 )
 _LAZY = re.compile(r"data-(?:[\w-]*-)?(?:src|original|lazy|lazyload|bg|background|poster|image|img|thumb|echo|url)")
+_STATIC_PAGE = re.compile(r"[^?#]*\.html?", re.IGNORECASE)
 _GUESSED = Kind.GUESS, Form.OPTIONAL
 _LAZY_ELEMENTS = ("img", "source", "video", "audio", "script", "iframe")
 _REFRESH = re.compile(
@@ -77,7 +78,7 @@ def scan_tag(tag: Tag, element: str) -> Iterator[Spot]:
             yield from tag.removal(name, Form.SCRIPTING)
         if (value := tag.value(name)) is None:
             continue
-        plain_name = "href" if name.endswith(":href") else name
+        plain_name = "href" if name == "xlink:href" else name
         if (element, plain_name) in _URL_ATTRIBUTES and _is_script_url(value.text):
             yield from tag.removal(name, Form.SCRIPTING)
         for spot in value.lift(_scan_value(tag, element, plain_name, value.text)):
@@ -111,11 +112,17 @@ def _scan_value(tag: Tag, element: str, name: str, text: str) -> Iterator[Spot]:
             code = Unescaped(text[start:], start, PERCENT)
             yield from code.lift(Script(code.text).spots())
         elif (element, name) != ("input", "src") or tag.keyword("type") == "image":
-            form = Form.ONLINE if kind is Kind.MENTION else Form.URL
+            # A form that a static page answers, by script, is the only kind that can work in a copy.
+            static_form = element == "form" and tag.keyword("method") != "post" and _STATIC_PAGE.fullmatch(text)
+            form = Form.ONLINE if kind is Kind.MENTION and not static_form else Form.URL
             yield from url_spot(text, kind, form, own_page=element in ("a", "area"))
     elif name in _SRCSETS:
         if element in ("img", "image", "source", "link"):
             yield from _scan_srcset(text, Kind.REQUISITE, Form.URL)
+        elif "-" in element:
+            yield from _scan_srcset(text, *_GUESSED)
+    elif "-" in element and name in ("src", "poster") and names_asset(text):  # a custom element, such as <amp-img>
+        yield from url_spot(text, *_GUESSED)
     elif name in _CSS_ATTRIBUTES:
         yield from scan_css(text)
     elif name.startswith("data-"):
@@ -164,7 +171,7 @@ def _scan_data(element: str, name: str, text: str) -> Iterator[Spot]:
     url = text.strip(BLANKS)
     if url.startswith(("{", "[")):
         yield from Script(text).spots()
-    elif re.search(r"[{}<>]", url) or not re.search(r"[./]", url):
+    elif re.search(r"[{}<>]", url) or not re.search(r"[./?]", url):
         return
     elif name.endswith(("srcset", "bgset")):
         yield from _scan_srcset(text, *((Kind.REQUISITE, Form.URL) if element in _LAZY_ELEMENTS else _GUESSED))
@@ -173,6 +180,6 @@ def _scan_data(element: str, name: str, text: str) -> Iterator[Spot]:
     elif _LAZY.fullmatch(name) and element in _LAZY_ELEMENTS and not name.endswith("url"):
         yield from url_spot(text, Kind.FRAME if element == "iframe" else Kind.REQUISITE)
     elif (names_asset(url) and ("/" in url or _LAZY.fullmatch(name))) or (
-        _LAZY.fullmatch(name) and not name.endswith(("url", "src")) and re.match(r"\.{0,2}/|https?://", url)
+        _LAZY.fullmatch(name) and not name.endswith(("url", "src")) and URL_LIKE.match(url)
     ):
         yield from url_spot(text, *_GUESSED)

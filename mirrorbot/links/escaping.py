@@ -1,5 +1,7 @@
 """Read text that is escaped for the syntax around it, and escape a URL to stand in its place."""
 
+import html
+import html.entities
 import re
 from array import array
 from bisect import bisect_right
@@ -7,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from mirrorbot.links.spots import Spot
 
+# The syntaxes that may stand around a URL, a letter each.
 MARKUP, CSS, STRING, SRCSET, REFRESH, PERCENT = "acjsrp"
 
 _TABLES = {
@@ -71,8 +74,6 @@ def _character(code: int) -> str:
 
 
 def _read_entity(entity: str) -> str:
-    import html.entities
-
     if entity[1] != "#":
         return html.entities.html5.get(entity[1:], entity)
     digits = entity[2:].strip("xX;").lstrip("0")[:8] or "0"

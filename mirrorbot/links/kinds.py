@@ -45,6 +45,11 @@ _GENERIC_TYPES = _UNKNOWN_TYPES | {"text/plain", "application/octet-stream", "bi
 _HTML_START = (
     rb"(?i)<(?:(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[\s>]|!--)"
 )
+_BINARY_START = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WEBP|WAVE|AVI )|\0\0..ftyp|\0\0\x01\0|\x1aE\xdf\xa3|OggS\0"
+    rb"|ID3[\x02-\x04]|wOF[F2]|%PDF-|PK\x03\x04|\x1f\x8b|\xd0\xcf\x11\xe0",
+    re.DOTALL,
+)
 
 
 def is_script_type(mime: str) -> bool:
@@ -53,6 +58,8 @@ def is_script_type(mime: str) -> bool:
 
 def syntax_of(mime: str, url: str, head: bytes) -> Syntax | None:
     """The syntax that a browser would read a reply in, or None if it is no document."""
+    if _BINARY_START.match(head):  # download scripts often leave their server's default type in place
+        return None
     head = head[:1024].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe\t\n\f\r ")
     # Servers that call everything HTML still get their scripts run, and in quirks mode their styles applied.
     if mime in _GENERIC_TYPES or (mime == "text/html" and not head.startswith(b"<")):

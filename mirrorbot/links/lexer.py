@@ -10,7 +10,8 @@ _REACH = 80  # characters of code that are looked at before a literal
 _DOUBLE, _SINGLE = (repeated(rf"[^{quote}\\\n\r]++", r"\\\r\n", r"\\[\s\S]") for quote in "\"'")
 _COMMENT = r"//[^\n\r]*+|/\*[\s\S]*?(?:\*/|\Z)|<!--[^\n\r]*+"
 _NO_URL = r""""[^"\\\n\r./]*+"|'[^'\\\n\r./]*+'"""
-_TOKEN = rf"""(?:(?P<string>"{_DOUBLE}"|'{_SINGLE}')|(?P<comment>{_COMMENT})|(?P<sign>[/`{{}}])|[^\n\r]*+)"""
+_REST_OF_LINE = repeated(r"[^\\\n\r]++", r"\\\r\n", r"\\[\s\S]?")  # after a string that never closes
+_TOKEN = rf"""(?:(?P<string>"{_DOUBLE}"|'{_SINGLE}')|(?P<comment>{_COMMENT})|(?P<sign>[/`{{}}])|{_REST_OF_LINE})"""
 _NEXT = re.compile(repeated(r"""[^"'`/<]++""", _NO_URL, "<(?!!--)") + _TOKEN)
 _NEXT_IN_TEMPLATE = re.compile(repeated(r"""[^"'`/<{}]++""", _NO_URL, "<(?!!--)") + _TOKEN)
 _TEMPLATE_REST = re.compile(repeated(r"[^`\\$]++", r"\\[\s\S]?", r"\$(?!\{)") + r"(`|\$\{|\Z)")
@@ -18,7 +19,7 @@ _CLASS = r"\[" + repeated(r"[^\]\\\n\r]++", r"\\.") + r"\]"
 # What never closes was no regular expression, so nothing more on its line can be trusted.
 _REGEX_REST = re.compile(repeated(r"[^/\[\\\n\r]++", r"\\.", _CLASS) + r"(?:/|[^\n\r]*+)")
 _KEYWORD = re.compile(r"(?<![\w$.])(?:return|typeof|instanceof|in|of|new|delete|void|throw|case|do|else|yield|await)$")
-_CONDITION = re.compile(r"(?<![\w$.])(?:if|while|for|with)\s*$")
+_CONDITION = re.compile(r"(?<![\w$.])(?:if|while|for)\s*+\((?:[^()]++|\((?:[^()]++|\([^()]*+\))*+\))*+\)$")
 
 
 class Literal(NamedTuple):
@@ -81,12 +82,7 @@ def _starts_regex(before: str) -> bool:
     """Whether a slash after this code starts a regular expression, rather than dividing."""
     last = before[-1:]
     if last == ")":
-        depth = 0
-        for position in range(len(before) - 1, -1, -1):
-            depth += (before[position] == ")") - (before[position] == "(")
-            if not depth:
-                return _CONDITION.search(before[:position][-12:]) is not None
-        return False
+        return any(word in before for word in ("if", "while", "for")) and _CONDITION.search(before) is not None
     if last.isalnum():
         return _KEYWORD.search(before[-12:]) is not None
     return not last or (last.isascii() and last not in "]\"'`_$./" and before[-2:] not in ("++", "--"))

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from mirrorbot.links.escaping import STRING, Unescaped
 from mirrorbot.links.kinds import Kind
 from mirrorbot.links.spots import Form, Spot, changed, edit, repeated, url_spot
+from mirrorbot.links.urls import URL_LIKE
 
 _CONTENT = repeated(r'[^"\\]++', r"\\[\s\S]?")
 _TOKEN = re.compile(rf'"({_CONTENT})"?(\s*+:)?|[{{}}]')
-_URL_LIKE = re.compile(r"\.{0,2}/|https?://", re.IGNORECASE)
 _DEEPEST = 8
 
 
@@ -26,6 +26,8 @@ def _strings(text: str) -> Iterator[tuple[tuple[str, ...], bool, Unescaped]]:
             if token[2]:
                 keys[-1] = string.text
             yield tuple(keys), bool(token[2]), string
+            if not token[2]:
+                keys[-1] = ""
 
 
 def scan_manifest(text: str) -> Iterator[Spot]:
@@ -46,7 +48,7 @@ def scan_import_map(text: str) -> Iterator[Spot]:
         if keys == ("integrity",) and is_key:
             # Browsers ignore a section that they do not know.
             yield from string.lift([edit(0, 0, "original-")])
-        elif keys[0] in ("imports", "scopes") and len(keys) > 1 and _URL_LIKE.match(url):
+        elif keys[0] in ("imports", "scopes") and len(keys) > 1 and URL_LIKE.match(url):
             if url.endswith("/"):
                 spots = url_spot(url, Kind.MENTION, Form.FOLDER)
             else:

@@ -1,5 +1,6 @@
 """Find the references in HTML, XHTML and SVG."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from mirrorbot.links.elements import removal_of, scan_tag
 from mirrorbot.links.escaping import MARKUP, Unescaped
 from mirrorbot.links.kinds import Kind, is_script_type
 from mirrorbot.links.manifests import scan_import_map
-from mirrorbot.links.scripts import Script
+from mirrorbot.links.scripts import Script, embedded_assets
 from mirrorbot.links.spots import NEEDS_SERVER, Form, Reference, Spot, Spots, edit, url_spot
 from mirrorbot.links.tags import Tag
 from mirrorbot.links.tokens import (
@@ -82,24 +83,24 @@ class Markup:
         self._foreign = ForeignContent()
         self._base: tuple[str, int] | None = None  # its href, and how many spots came before it
         self._in_noscript = False
-        self._links: dict[str, Reference] = {}
         self._scan(0, len(text))
         if self._base:
             self._apply_base(*self._base)
 
     def _scan(self, position: int, limit: int) -> None:
-        text, links = self._text, self._links
+        text = self._text
         add_offsets, add_reference = self.spots.offsets.extend, self.spots.references.append
         while True:
             if self._xml or self._foreign.open:
-                step = next_tag(xml=self._xml).match
+                steps = next_tag(xml=self._xml)
             else:
-                step = next_in_html(plain_links=not (self._base or self._wants_anchors)).match
-            while (token := step(text, position, limit)) and token.lastgroup == "link":
-                path, position = token[1], token.end()
-                add_offsets((*token.span(1), token.end(2)))
-                add_reference(links.get(path) or links.setdefault(path, _plain_link(path)))
-            if not token or not token.lastgroup:
+                steps = next_in_html(plain_links=not (self._base or self._wants_anchors))
+            for token in steps.finditer(text, position, limit):
+                if token.lastgroup != "link":
+                    break
+                add_offsets((token.start(1), token.end(1), token.end(2)))
+                add_reference(_plain_link(token[1]))
+            if not token.lastgroup:
                 return
             position = token.end()
             if token.lastgroup == "start":
@@ -193,6 +194,7 @@ class Markup:
                 references[number] = rebased[reference]
 
 
+@lru_cache(maxsize=16384)
 def _plain_link(path: str) -> Reference:
     return Reference(path, Kind.PAGE, Form.URL, MARKUP)
 
@@ -208,5 +210,9 @@ def _scan_content(tag: Tag, element: str, text: str) -> Iterator[Spot]:
             yield from scan_css(text)
     elif _script_type(tag) == "importmap":
         yield from scan_import_map(text)
-    elif _script_type(tag) in ("classic", "module") and "src" not in tag.attributes:
-        yield from Script(text).spots()
+    elif _script_type(tag) in ("classic", "module", "application/json"):
+        if "src" not in tag.attributes:
+            yield from Script(text).spots()
+    elif re.search("template|html|tmpl", _script_type(tag)):
+        for url in embedded_assets(text):
+            yield from url.lift(url_spot(url.text, Kind.GUESS, Form.OPTIONAL))

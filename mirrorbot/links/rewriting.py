@@ -1,5 +1,6 @@
 """Point the references of a scanned document at their targets' places, and leave every other byte."""
 
+import html
 import re
 from array import array
 from collections.abc import Sequence
@@ -8,13 +9,14 @@ from functools import lru_cache
 
 from mirrorbot.links.charsets import to_utf8
 from mirrorbot.links.escaping import MARKUP, REFRESH, escape
-from mirrorbot.links.scanning import LONGEST_CACHED, Scan
+from mirrorbot.links.packing import LONGEST_CACHED, Scan
 from mirrorbot.links.spots import Form
 from mirrorbot.links.urls import folder_of, leads_to, relative
 
 # The folder of the running script. Unlike document.currentScript, this also works in callbacks, modules and workers.
 _SCRIPT_FOLDER = r'(/(?:file|https?):[^\s?#]*\//.exec(new Error().stack)||[""])[0]'
-_ABSOLUTE = r"(?i)https?://"
+_ABSOLUTE = re.compile(r"https?://", re.IGNORECASE)
+_WITH_HOST = re.compile(r"https?://|[/\\]{2}", re.IGNORECASE)
 
 _Change = tuple[bytes, bool]  # the new bytes, and whether they replace the fragment too
 
@@ -88,14 +90,14 @@ def _rewrite(line: str, url: str, target: str | None, folder: str, root: str | N
     if form == Form.IF_LOCAL:
         return b"", True
     if target is None or (form == Form.ONLINE and root is None):
-        return None if re.match(_ABSOLUTE, written) else (escape(url, escapes).encode(), False)
+        return None if _ABSOLUTE.match(written) else (escape(url, escapes).encode(), False)
     place, mark, fragment = target.partition("#")
     opening = ""
     if form == Form.SHARED:
         quote, escapes = escapes[0], escapes[1:]
         if root is None:
             opening = f"${{{_SCRIPT_FOLDER}}}" if quote == "`" else f"{quote}+{_SCRIPT_FOLDER}+{quote}"
-    if root is not None and (form == Form.ONLINE or re.match(rf"{_ABSOLUTE}|[/\\]{{2}}", written)):
+    if root is not None and (form == Form.ONLINE or _WITH_HOST.match(written)):
         new = root + place
     elif root is not None and (form == Form.SHARED or written.startswith(("/", "\\"))):
         new = _path_of(root) + place
@@ -123,8 +125,6 @@ def _path_of(root: str) -> str:
 
 def redirect_page(href: str) -> bytes:
     """A page that forwards to `href` at once."""
-    from html import escape as as_text
-
     attribute = escape(href, MARKUP)
     keep_fragment = "" if "#" in href else "+location.hash"
     return (
@@ -132,5 +132,5 @@ def redirect_page(href: str) -> bytes:
         f'<link rel="canonical" href="{attribute}">\n'
         f'<script>location.replace(document.querySelector("link").href{keep_fragment})</script>\n'
         f'<meta http-equiv="refresh" content="0; url={escape(href, REFRESH + MARKUP)}">\n'
-        f'<p>This page has moved to <a href="{attribute}">{as_text(href)}</a>.</p>\n</html>\n'
+        f'<p>This page has moved to <a href="{attribute}">{html.escape(href)}</a>.</p>\n</html>\n'
     ).encode()

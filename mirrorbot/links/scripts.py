@@ -7,6 +7,7 @@ from mirrorbot.links.escaping import CSS, MARKUP, STRING, Unescaped
 from mirrorbot.links.kinds import Kind
 from mirrorbot.links.lexer import Lexer, Literal
 from mirrorbot.links.spots import NEEDS_SERVER, Form, Spot, changed, url_spot
+from mirrorbot.links.urls import URL_LIKE
 
 _CODE = "css|m?js"
 _EXTENSIONS = f"{_CODE}|a?png|jpe?g|gif|webp|avif|svg|ico|bmp|woff2?|[ot]tf|mp[34]|webm|og[gv]|wav"
@@ -17,15 +18,16 @@ _ASSET = re.compile(
     r"""(?:[?#][^\s"'<>{}]*+)?""",
     re.IGNORECASE,
 )
+_DATA_FILE = re.compile(rf"(?:https?:)?{_PATH}+\.(?:json|wasm)(?:\?[\w=&.-]*+)?")
 _EMBEDDED = re.compile(
-    r"""\b(?:(?:src|href|poster)=["']?|(?P<css>url)\(["']?)(?P<url>[^\s"'<>()]++)(?=["')> ])""", re.IGNORECASE
+    r"""\b(?:(?:src|href|poster)=["']?|(?P<css>url)\(["']?)(?P<url>[^\s"'<>()]++)(?P<closed>["')> ])?""", re.IGNORECASE
 )
-_SPECIFIER = re.compile(r"\.{0,2}/|https?://", re.IGNORECASE)
 
 # These look at the end of the code before a literal.
 _IMPORT = re.compile(r"(?<![\w$.])(?:(?P<static>from|import)|import\s*\()$")
 _NEW_URL = re.compile(r"\bnew\s+URL\s*\($")
 _IMPORT_SCRIPTS = re.compile(r"""\bimportScripts\s*\((?:\s*["'][^"']*["']\s*,)*$""")
+_FETCH = re.compile(r"\b(?:fetch|getJSON)\s*\($")
 _NAVIGATION = re.compile(r"(?:\blocation(?:\.href)?\s*=|(?:\blocation\.(?:assign|replace)|\bwindow\.open)\s*\()$")
 _LOADING = re.compile(r"""(?i)(?:src|href|url|script|style|sheet|css|js|load|worker)\w*["']?\s*[=:(,]\s*\[?$""")
 _STARTS_VALUE = re.compile(r"(?:[(,\[:?]|(?<![=!<>+])=|=>|\|\||&&|(?<![\w$.])return)$")
@@ -39,6 +41,7 @@ _ENDS_VALUE = re.compile(
     rf"{_GAP}(?:[,;)\]}}]|\Z|(?P<colon>:)|(?P<plus>\+))|[ \t]*+(?://[^\n]{{0,200}})?\r?\n\s*+(?!in\b)[\w$]"
 )
 _ENDS_ARGUMENT = re.compile(rf"{_GAP}[,)]")
+_OPTIONS = re.compile(r"\s*+,\s*+\{")  # which may name another method than GET
 _OWN_URL = re.compile(r"\s*,\s*import\.meta\.url\s*[,)]")
 
 _REQUESTS = re.compile(
@@ -55,6 +58,14 @@ def names_asset(text: str) -> bool:
     return " " not in text or "/" in text.partition(" ")[0]
 
 
+def embedded_assets(text: str) -> Iterator[Unescaped]:
+    """The URLs of assets in a piece of markup or CSS that a script will put into the page."""
+    for found in _EMBEDDED.finditer(text):
+        in_place = found["css"] or "<" in text[max(0, found.start() - 200) : found.start()]
+        if in_place and found["closed"] and names_asset(found["url"]):
+            yield Unescaped(found["url"], found.start("url"), CSS if found["css"] else MARKUP)
+
+
 class Script:
     """`page_url` is given for a script in a file of its own, whose literals resolve against the page that runs it."""
 
@@ -63,8 +74,8 @@ class Script:
         self._page_url = page_url
         # A step that asks "are you sure?" first is not one for a crawler to take.
         self._navigates = page_url is None and "confirm(" not in text
-        self.is_module = False
-        self.code = ""  # without comments, once `spots` is exhausted
+        self._is_module = False
+        self.depends_on_charset = False  # known once `spots` is exhausted
 
     def spots(self) -> Iterator[Spot]:
         lexer = Lexer(self._text)
@@ -73,46 +84,47 @@ class Script:
             if literal.before.endswith(("(", "=", "from", "import")) or _EXTENSION.search(raw):
                 value = Unescaped(raw, literal.start, STRING)
                 yield from value.lift(self._read(value.text, literal))
-        self.code = lexer.code()
-        if any(word in self.code for word in ("fetch", ".open(", "$.", "Worker")) and _REQUESTS.search(self.code):
+        code = lexer.code()
+        self.depends_on_charset = not (self._is_module or code.isascii())
+        if any(word in code for word in ("fetch", ".open(", "$.", "Worker")) and _REQUESTS.search(code):
             yield NEEDS_SERVER
 
     def _read(self, value: str, literal: Literal) -> Iterator[Spot]:
         before, after = literal.before[-32:], literal.end + 1
         if found := _IMPORT.search(before):
             if found["static"] or _ENDS_ARGUMENT.match(self._text, after):
-                self.is_module |= bool(found["static"])
+                self._is_module |= bool(found["static"])
                 yield NEEDS_SERVER
-                yield from url_spot(value, Kind.REQUISITE, Form.MODULE if _SPECIFIER.match(value) else Form.BARE)
+                yield from url_spot(value, Kind.REQUISITE, Form.MODULE if URL_LIKE.match(value) else Form.BARE)
         elif _NEW_URL.search(before) and self._text[after : after + 20].lstrip().startswith(","):
             if _OWN_URL.match(self._text, after) and not value.endswith(("/", ".")):
                 yield from url_spot(value, Kind.REQUISITE)
         elif "importScripts" in literal.before and _IMPORT_SCRIPTS.search(literal.before):
             if _ENDS_ARGUMENT.match(self._text, after):
                 yield from url_spot(value, Kind.REQUISITE)
+        elif _FETCH.search(before) and _DATA_FILE.fullmatch(value):
+            if _ENDS_ARGUMENT.match(self._text, after) and not _OPTIONS.match(self._text, after):
+                yield from self._guess(value, literal, rewrite=True)
         elif self._navigates and _NAVIGATION.search(before):
             if (ending := _ENDS_VALUE.match(self._text, after)) and not ending["plus"]:
                 yield from url_spot(value, Kind.PAGE)
-        elif _EXTENSION.search(value) and (ending := _ENDS_VALUE.match(self._text, after)):
-            is_key = ending["colon"] and not before.endswith("?")
-            starts_value = _STARTS_VALUE.search(before[-8:]) and not _INSPECTING.search(before)
-            if is_key or not (starts_value or before.endswith(("+", "+="))):
-                return
-            if not names_asset(value):
-                yield from self._embedded(value, literal)
-            elif starts_value and (
-                "/" in value or not re.search(rf"\.(?:{_CODE})\b", value) or _LOADING.search(before)
-            ):
-                yield from self._guess(value, literal, rewrite=not ending["plus"])
+        elif _EXTENSION.search(value):
+            yield from self._read_value(value, literal)
 
-    def _embedded(self, value: str, literal: Literal) -> Iterator[Spot]:
-        """URLs in markup or CSS that the script writes into the page."""
-        for found in _EMBEDDED.finditer(value):
-            if (found["css"] or "<" in value[max(0, found.start() - 200) : found.start()]) and names_asset(
-                found["url"]
-            ):
-                url = Unescaped(found["url"], found.start("url"), CSS if found["css"] else MARKUP)
-                yield from url.lift(self._guess(url.text, literal, rewrite=True))
+    def _read_value(self, value: str, literal: Literal) -> Iterator[Spot]:
+        """A literal counts if it is a value of its own: not a key, a comparison's side or the end of a longer URL."""
+        before = literal.before[-32:]
+        ending = _ENDS_VALUE.match(self._text, literal.end + 1)
+        if not ending or (ending["colon"] and not before.endswith("?")):
+            return
+        starts_value = _STARTS_VALUE.search(before[-8:]) and not _INSPECTING.search(before)
+        if not names_asset(value):
+            if starts_value or before.endswith(("+", "+=")):
+                for url in embedded_assets(value):
+                    yield from url.lift(self._guess(url.text, literal, rewrite=True))
+        # A name such as "Node.js" is a file only where it is being loaded.
+        elif starts_value and ("/" in value or not re.search(rf"\.(?:{_CODE})\b", value) or _LOADING.search(before)):
+            yield from self._guess(value, literal, rewrite=not ending["plus"])
 
     def _guess(self, url: str, literal: Literal, *, rewrite: bool) -> Iterator[Spot]:
         spots = url_spot(url, Kind.GUESS, Form.OPTIONAL if rewrite else Form.FIXED)

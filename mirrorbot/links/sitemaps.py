@@ -1,13 +1,21 @@
 """Read sitemaps: XML or plain text, gzipped or not."""
 
+import gzip
 import io
 import re
+import zlib
+from calendar import monthrange
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import chain
 from typing import NamedTuple
+from xml.parsers import expat
 
-MOST_BYTES = 50 * 1024 * 1024
-MOST_ENTRIES = 50_000
+from mirrorbot.links.charsets import decode
+
+# Above the protocol's 50 MB and 50,000 entries, which real sites overstep.
+MOST_BYTES = 100 * 1024 * 1024
+MOST_ENTRIES = 500_000
 _DEEPEST = 32
 _CHUNK = 1 << 16
 
@@ -30,9 +38,6 @@ def sitemap_entries(body: bytes) -> Iterator[SitemapEntry]:
 
 
 def _chunks(body: bytes) -> Iterator[bytes]:
-    import gzip
-    import zlib
-
     stream = gzip.GzipFile(fileobj=io.BytesIO(body)) if body.startswith(b"\x1f\x8b") else io.BytesIO(body)
     size = _CHUNK
     try:
@@ -47,16 +52,12 @@ def _chunks(body: bytes) -> Iterator[bytes]:
 
 
 def _from_text(chunks: Iterator[bytes]) -> Iterator[SitemapEntry]:
-    from mirrorbot.links.charsets import decode
-
     for line in re.finditer(r"[^\r\n]+", decode(b"".join(chunks), "", "")):
         if _is_url(url := line[0].strip()):
             yield SitemapEntry(url, None, False)
 
 
 def _from_xml(chunks: Iterator[bytes]) -> Iterator[SitemapEntry]:
-    from xml.parsers import expat
-
     reader = _Reader()
     parser = expat.ParserCreate()
     parser.buffer_text = True
@@ -108,9 +109,6 @@ def _is_url(text: str) -> bool:
 
 def _moment(text: str) -> float | None:
     """A W3C date. One without a time stands for the end of its day, month or year, so that no change is missed."""
-    from calendar import monthrange
-    from datetime import UTC, datetime
-
     try:
         if found := re.fullmatch(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?(Z|[+-]\d\d:\d\d)?", text):
             year, month = found[1], found[2] or "12"

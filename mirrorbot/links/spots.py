@@ -4,7 +4,8 @@ import re
 from array import array
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 from mirrorbot.links.kinds import Kind
 from mirrorbot.links.urls import without_breaks
@@ -46,10 +47,10 @@ _OTHER_SCHEME = re.compile(r"(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE | re.
 class Spots:
     """A list of spots that takes 20 bytes for each."""
 
-    def __init__(self, spots: Iterable[Spot] = ()) -> None:
+    def __init__(self, *sources: Iterable[Spot]) -> None:
         self.offsets = array("I")
         self.references: list[Reference] = []
-        self.add(spots)
+        self.add(chain(*sources))
 
     def add(self, spots: Iterable[Spot], shift: int = 0) -> None:
         for start, split, end, reference in spots:
@@ -80,9 +81,9 @@ def edit(start: int, end: int, text: str = "", form: Form = Form.EDIT) -> Spot:
     return start, end, end, Reference(text, form=form)
 
 
-def changed(spots: Iterable[Spot], **fields: object) -> Iterator[Spot]:
+def changed(spots: Iterable[Spot], **fields: Any) -> Iterator[Spot]:
     for start, split, end, reference in spots:
-        yield start, split, end, reference._replace(**fields)  # type: ignore[arg-type]
+        yield start, split, end, reference._replace(**fields)
 
 
 def repeated(*alternatives: str) -> str:

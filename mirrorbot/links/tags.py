@@ -16,6 +16,7 @@ COMMENT = r"<!--(?:-?>|[\s\S]*?(?:--!?>|\Z))"
 CDATA = r"<!\[CDATA\[[\s\S]*?(?:\]\]>|\Z)"
 
 _NAME = re.compile(f"<({NAME})")
+_STRAY_EQUALS = re.compile(EQUALS)
 _ATTRIBUTE = re.compile(rf"""({ATTRIBUTE_NAME})(?:{EQUALS}(?:"([^"]*+)"|'([^']*+)'|([^{SPACE}>]*+)))?""")
 
 
@@ -31,7 +32,10 @@ class Tag:
         self._repeats: dict[str, list[tuple[int, int]]] = {}
         end = name.end()
         for found in _ATTRIBUTE.finditer(text, end):
-            if self.attributes.setdefault(key := found[1].lower(), found) is not found:
+            key = found[1].lower()
+            if key.endswith(":href"):  # XML may bind any prefix to XLink
+                key = "xlink:href"
+            if self.attributes.setdefault(key, found) is not found:
                 self._repeats.setdefault(key, []).append(found.span())
             end = found.end()
         self.self_closing = text.endswith("/>", end)
@@ -50,6 +54,8 @@ class Tag:
         """The edits that take an attribute out."""
         if name in self.attributes:
             for start, end in (self.attributes[name].span(), *self._repeats.get(name, ())):
-                if self.text[start - 1] == " " and self.text[end] in " >":
-                    start -= 1
-                yield edit(start, end, form=form)
+                if _STRAY_EQUALS.match(self.text, end):  # must not give a value to the attribute before
+                    yield edit(start, end, "/", form)
+                else:
+                    spare_space = self.text[start - 1] == " " and self.text[end] in " >"
+                    yield edit(start - spare_space, end, form=form)

@@ -17,7 +17,7 @@ _COMMON_NAME = "div|span|code|li|d[dtl]|p|wbr|ul|t[dr]|em|pre|h[1-6r]|section|b|
 _COMMON_TAG = rf"(?:/[a-z0-9]++|(?:{_COMMON_NAME}){_COMMON_ATTRIBUTES})>"
 _DULL_ATTRIBUTE = (
     rf"[{SPACE}/]*+(?:"
-    rf"""(?i:{READ_IF_CALLING})=(?:"[^"(&]*+"|'[^'(&]*+')|(?i:data-)[\w-]*+=(?:"[^"./&]*+"|'[^'./&]*+')"""
+    rf"""(?i:{READ_IF_CALLING})=(?:"[^"(&]*+"|'[^'(&]*+')|(?i:data-)[\w-]*+=(?:"[^"./?&]*+"|'[^'./?&]*+')"""
     rf"|(?!(?i:(?:{READ_ALWAYS}|{READ_IF_CALLING})[{SPACE}/>=]|data-)){ATTRIBUTE_NAME}{VALUE})"
 )
 _DULL_REST = repeated(_DULL_ATTRIBUTE) + rf"[{SPACE}/]*+>"
@@ -25,7 +25,9 @@ _DULL_META = 'meta name="(?:keywords|description|viewport)" content="[^"]*+">'
 _DULL_TAG = rf"{_DULL_META}|(?!(?i:{_ALWAYS_READ}){_END}){NAME}{_DULL_REST}"
 _LINK_START = f'a{_COMMON_ATTRIBUTES} href="'
 _LINK_REST = f'"{_COMMON_ATTRIBUTES}>'
-_PLAIN_LINK = rf'<{_LINK_START}(?P<path>(?:https?://)?+[^\x00-\x20"#&:]++)(?P<link>(?:#[^\x00-\x20"]*+)?+){_LINK_REST}'
+_PLAIN_LINK = (
+    rf'<{_LINK_START}(?P<path>(?:https?://)?+[^\x00-\x20"#&:]{{1,400}}+)(?P<link>(?:#[^\x00-\x20"]*+)?+){_LINK_REST}'
+)
 _NO_TAG = rf"{COMMENT[1:]}|[!?][^>]*+>?|/(?![a-zA-Z])[^>]*+>?|(?![a-zA-Z/])"
 _START_TAG = rf"(?P<start><{NAME}{TAG_REST})"
 

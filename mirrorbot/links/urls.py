@@ -1,14 +1,16 @@
 """URLs as browsers resolve them, and paths between places in the mirror."""
 
 import re
+from urllib.parse import unquote_to_bytes
 
+import ada_url
+
+URL_LIKE = re.compile(r"\.{0,2}/|https?://", re.IGNORECASE)  # as opposed to a bare name
 _UNSEEN = dict.fromkeys(map(ord, "\t\n\r"))
 
 
 def join(base: str, reference: str) -> str | None:
     """The WHATWG join, with its fragment. None if it is invalid or not http(s)."""
-    import ada_url
-
     try:
         url: str = ada_url.join_url(base, reference)
     except ValueError:
@@ -56,8 +58,6 @@ def relative(folder: str, target: str) -> str:
 
 def leads_to(folder: str, reference: str, target: str) -> bool:
     """Whether a reference, as written, reaches the target from the folder without leaving the mirror."""
-    from urllib.parse import unquote_to_bytes
-
     if not reference or re.search(r"^/|^[^/]*:|[?\\]|%2[fF]", reference):
         return False
     place = folder.split("/")[:-1]

@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterable
 
 from mirrorbot.links.charsets import Source, characters
 from mirrorbot.links.markup import Anchor, Markup
@@ -28,8 +29,26 @@ def _visible(markup: str, charset: str) -> str:
     return " ".join(html.unescape(re.sub(r"&#\d{9,}", "\ufffd", characters(markup, charset))).split())
 
 
-def text_and_label(anchor: Anchor, source: Source) -> tuple[str, str]:
-    """The visible text of a link, and the best name that it has, marked if a click sends more than a GET."""
+def texts_and_labels(count: int, anchors: Iterable[tuple[int, Anchor]], source: Source) -> tuple[list[str], list[str]]:
+    """For each of `count` URLs, the first text and the most telling label of the anchors that bear its number."""
+    texts, labels = [""] * count, [""] * count
+    for number, anchor in anchors:
+        if number < 0:
+            continue
+        method = anchor.tag.keyword("data-method") or anchor.tag.keyword("data-turbo-method")
+        acts = method not in ("", "get")
+        if acts or not texts[number]:
+            text, label = _text_and_label(anchor, source)
+            if acts:
+                labels[number] = f"[{characters(method, source.charset)}] {label}"[:LONGEST_TEXT]
+            elif not labels[number] or (text and not labels[number].startswith("[")):
+                labels[number] = label
+            texts[number] = texts[number] or text
+    return texts, labels
+
+
+def _text_and_label(anchor: Anchor, source: Source) -> tuple[str, str]:
+    """The visible text of a link, and the best name that it has."""
     tag, content = anchor.tag, ""
     if tag.name != "area":
         end = _LINK_END.search(source.text, anchor.content, anchor.content + _REACH)
@@ -39,8 +58,6 @@ def text_and_label(anchor: Anchor, source: Source) -> tuple[str, str]:
         image = _IMAGE.search(content)
         names = [tag.value("aria-label"), tag.value("title"), (Tag(image[0]) if image else tag).value("alt")]
         label = next((words for name in names if name and (words := " ".join(name.text.split()))), "")
-    if (method := tag.keyword("data-method") or tag.keyword("data-turbo-method")) not in ("", "get"):
-        label = f"[{method}] {label}"
     return text[:LONGEST_TEXT], characters(label, source.charset)[:LONGEST_TEXT]
 
 
