@@ -27,8 +27,8 @@ mirrorbot COMMAND --help says more about a command."""
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        # A page's title or a URL may hold characters that the terminal lacks.
-        sys.stdout.reconfigure(errors="backslashreplace")
+        # A terminal may lack some characters. A file gets UTF-8 on every system, since it may be read back as a job.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     try:
         status = _run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()

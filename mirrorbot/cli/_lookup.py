@@ -33,7 +33,7 @@ class Lookup:
         near = (spelling for url in self.readings for spelling in _spellings(url))
         for url in (*self.readings, *near):
             if rows := self._catalog.db.execute("SELECT id FROM url WHERE url = ? ORDER BY id", (url,)).fetchall():
-                return [id for (id,) in rows]
+                return [url_id for (url_id,) in rows]
         return []
 
     def folders_above(self) -> Iterator[int]:
@@ -42,8 +42,8 @@ class Lookup:
         path = path_and_query(url)[0]
         while path != "/":
             path = folder_of(path.removesuffix("/"))
-            if id := self._catalog.find(origin_of(url) + path):
-                yield id
+            if url_id := self._catalog.find(origin_of(url) + path):
+                yield url_id
 
     def similar(self) -> list[str]:
         """A slip of the keyboard leaves the URL near the right one in sorted order, or with the right last part."""
@@ -95,7 +95,7 @@ def _spellings(url: str) -> Iterator[str]:
     host = origin_of(url).partition("://")[2]
     path, query = path_and_query(url)
     folder = path.removesuffix("index.html").removesuffix("/")
-    for path in (path, f"{folder}/", folder, f"{folder}/index.html"):
+    for spelling in (path, f"{folder}/", folder, f"{folder}/index.html"):
         for name in (host, host.removeprefix("www."), f"www.{host}"):
             for scheme in ("https", "http"):
-                yield f"{scheme}://{name}{path}{'?' if query else ''}{query}"
+                yield f"{scheme}://{name}{spelling}{'?' if query else ''}{query}"

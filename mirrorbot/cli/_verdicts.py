@@ -35,8 +35,8 @@ def explain(folder: Path, typed: str) -> list[str]:
         with Mirror.reading(root) as mirror:
             lookup = Lookup(mirror, typed)
             ids = lookup.ids()
-            for id in ids[:_MOST_FETCHES]:
-                found += ["", *_known(mirror, id)]
+            for url_id in ids[:_MOST_FETCHES]:
+                found += ["", *_known(mirror, url_id)]
             if len(ids) > _MOST_FETCHES:
                 found += ["", f"and {len(ids) - _MOST_FETCHES:,} more fetches of this URL"]
             if not ids and (not unmet or next(lookup.folders_above(), None)):
@@ -44,20 +44,20 @@ def explain(folder: Path, typed: str) -> list[str]:
     return found[1:] or unmet
 
 
-def _known(mirror: Mirror, id: int) -> Iterator[str]:
+def _known(mirror: Mirror, url_id: int) -> Iterator[str]:
     catalog = mirror.catalog
-    visit = catalog.visits.get(id)
-    yield catalog.url(id)
+    visit = catalog.visits.get(url_id)
+    yield catalog.url(url_id)
     if visit:
         yield from _verdict(catalog, visit)
     else:
         yield _row("verdict", "not followed")
-        yield _row("reason", _unvisited(catalog, id))
-    for redirect in catalog.redirects_from(id):
+        yield _row("reason", _unvisited(catalog, url_id))
+    for redirect in catalog.redirects_from(url_id):
         yield _row("redirect", catalog.url(redirect.target))
         if (target := catalog.visits.get(redirect.target)) and target.state != State.REDIRECTED:
             yield from _verdict(catalog, target)
-    if destination := catalog.destination(id):
+    if destination := catalog.destination(url_id):
         file = destination[0]
         latest = catalog.visits.get(file.id)
         facts = [size_text(file.size), file.mime]
@@ -81,10 +81,10 @@ def _reason(visit: Visit) -> str:
     return visit.detail if visit.key in visit.detail else f"{visit.detail} ({visit.key})"
 
 
-def _unvisited(catalog: Catalog, id: int) -> str:
-    if gone := catalog.gone.get(id):
+def _unvisited(catalog: Catalog, url_id: int) -> str:
+    if gone := catalog.gone.get(url_id):
         return gone.reason + ("; its file was deleted (update.prune)" if gone.is_pruned else "")
-    if catalog.files.get(id) or catalog.redirect(id):
+    if catalog.files.get(url_id) or catalog.redirect(url_id):
         return "an earlier run met it, but the latest has found no link to it"
     return "it is only mentioned, or linked from a page whose links were not followed"
 

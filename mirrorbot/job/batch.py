@@ -16,6 +16,7 @@ from mirrorbot.job.values import portable_name
 MAX_BATCH_BYTES = 20 * 10**6
 _RESERVED_IDS = ("index.html", "_mirrorbot", ".mirrorbot")
 _MOST_NAMED_LINES = 100
+_URL_COLUMN = r"(?i)\b(urls?|uri|ad+res+e?|link|(web)?site|host|domain|(home)?page|start)\b"
 
 
 class BatchSite(Struct, frozen=True):
@@ -35,8 +36,7 @@ def parse_batch(data: bytes, name: str) -> list[BatchSite]:
     id_lines: dict[str, int] = {}
     for number, line in enumerate(lines_of(data, name), 1):
         given_id, address = _fields(line)
-        is_heading = not entries and not problems and not looks_like_site(address)
-        if (is_heading and not given_id.isdecimal() and "." not in given_id) or not (given_id or address):
+        if not (given_id or address) or (not entries and not problems and _is_heading(given_id, address)):
             continue
         try:
             url = _site_url(address)
@@ -54,14 +54,20 @@ def parse_batch(data: bytes, name: str) -> list[BatchSite]:
 
 
 def _fields(line: str) -> tuple[str, str]:
-    """A | inside a URL does not end an id. Spreadsheets add quotes, and separators for empty cells."""
+    """A | inside a URL does not end an id. Spreadsheets write their own separator, add quotes, and keep empty cells."""
     line = re.split(r"(?:^|\s)#", line.strip("\ufeff"), maxsplit=1)[0].strip().rstrip(",;|\t ")
     if line.startswith('"#'):
         return "", ""
+    line = re.sub(r'(?i)^([^|,;\t./]*)[,;\t](?=[ "]*https?://)', r"\1|", line)
     given_id, bar, address = line.partition("|")
     if not bar or re.search(r"://|\.\w+/", given_id):
         given_id, address = "", line
     return given_id.strip().strip('"').strip(), address.strip().strip('"').strip()
+
+
+def _is_heading(given_id: str, address: str) -> bool:
+    """A title, or the names of the two columns."""
+    return not looks_like_site(address) and (not given_id or bool(re.search(_URL_COLUMN, address)))
 
 
 def _site_url(address: str) -> str:

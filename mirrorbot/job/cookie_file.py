@@ -22,7 +22,7 @@ def read_cookie_file(path: Path) -> list[Cookie]:
     data = read_bytes(path, str(path), MAX_COOKIE_BYTES)
     if data.startswith(b"SQLite"):
         raise JobError(f"{path}: this is a browser's own database of cookies; {_EXPORT}")
-    cookies = []
+    cookies: list[Cookie] = []
     for number, line in enumerate(lines_of(data, str(path)), 1):
         line = line.lstrip().removeprefix("\ufeff")
         http_only = line.lower().startswith(_HTTP_ONLY)

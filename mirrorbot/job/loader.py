@@ -41,7 +41,7 @@ def load_job(source: str | None, overrides: Mapping[str, str] = MappingProxyType
             raise JobError(f"the job file cannot be read: {getattr(error, 'strerror', error)}") from None
         name = PurePath(file.name).stem
         data = read_bytes(file, origin.name, MAX_JOB_BYTES)
-        if file.name.lower().endswith(_OLDER_TOOLS):
+        if file.name.lower().endswith(_OLDER_TOOLS) or data.lstrip().startswith(b"<?xml"):
             from mirrorbot.job.importers import import_job
 
             root, notes = import_job(data, origin.name)

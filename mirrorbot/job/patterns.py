@@ -60,10 +60,7 @@ class UrlPatterns:
                 map(wildcard.matches, spellings.paths if on_path else spellings.wholes)
             ):
                 return True
-        for regex, quantifier in self._regexes:
-            if quantifier(map(regex.search, spellings.exact)):
-                return True
-        return False
+        return any(quantifier(map(regex.search, spellings.exact)) for regex, quantifier in self._regexes)
 
 
 class TextPatterns:

@@ -34,7 +34,7 @@ _MILLISECONDS_IN = {
 }
 _FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _WINDOWS_DEVICE = r"(?i)(con|prn|aux|nul|com[0-9¹²³]|lpt[0-9¹²³]) *(\.|$)"
-_UNPORTABLE = r'[\x00-\x1f\x7f<>:"/\\|?*]'
+_UNPORTABLE = r'[\x00-\x1f\x7f\ud800-\udfff<>:"/\\|?*]'
 _MAX_NAME_BYTES = 100
 
 
@@ -172,6 +172,6 @@ def parse_extension(text: str) -> str:
 
 def portable_name(text: str) -> str:
     """The nearest name that Windows, macOS and Linux all allow for a file or folder."""
-    name = re.sub(_UNPORTABLE, "_", text).encode(errors="replace")[:_MAX_NAME_BYTES].decode(errors="ignore")
-    name = name.replace("?", "_").strip(". ") or "_"
-    return f"_{name}" if re.match(_WINDOWS_DEVICE, name) else name
+    name = re.sub(_UNPORTABLE, "_", text).lstrip(". ")
+    name = f"_{name}" if re.match(_WINDOWS_DEVICE, name) else name
+    return name.encode()[:_MAX_NAME_BYTES].decode(errors="ignore").rstrip(". ") or "_"

@@ -18,7 +18,10 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _HINTS = (
     ("alias|alphabetic or numeric", 'quote a value that starts with * or &, as in "*.zip"'),
     ("escape|hexdecimal", "use single quotes around text with backslashes"),
-    ("tab character|cannot start any token", "indent with spaces, not tabs, and quote a value that starts with @ or %"),
+    (
+        "tab character|cannot start any token",
+        "indent with spaces, not tabs, remove any ``` line, and quote a value that starts with @ or %",
+    ),
     ("flow", "close each [ and {, and inside them quote any value with ${NAME}, a comma or a bracket"),
     (
         "mapping values|block|simple key",
@@ -28,6 +31,8 @@ _HINTS = (
 
 
 def parse_yaml(text: str, origin: Origin, *, numbered: bool = True) -> Node:
+    # An example copied from a web page has no-break spaces in its indentation and around its colons.
+    text = re.sub(r"(?m)^[- \xa0]*+(?:[\w.]++\xa0*+:\xa0*+)?", lambda start: start[0].replace("\xa0", " "), text)
     try:
         return _Composer(text, origin, numbered).document()
     except yaml.MarkedYAMLError as error:

@@ -1,8 +1,10 @@
 """XML elements that know their line, and whether anything has read them."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 from xml.parsers.expat import ErrorString
+from xml.parsers.expat.errors import XML_ERROR_NO_ELEMENTS, XML_ERROR_TAG_MISMATCH
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
@@ -65,6 +67,11 @@ class Element:
         number = self.parsed(_parse_integer) if self else -1
         return number if number >= 0 else None
 
+    def pass_over(self, *names: str) -> None:
+        """For children that are the tool's own bookkeeping, and no setting."""
+        for name in names:
+            self.all(name)
+
     def unread(self) -> "Iterator[Element]":
         for child in self.children:
             if child._is_read:
@@ -76,10 +83,14 @@ class Element:
 def parse_xml(data: bytes, file: str) -> Element:
     builder = _Builder(file)
     try:
-        builder.parser.feed(data)
+        # XML allows nothing before its declaration, but pasting leaves blank lines there.
+        builder.parser.feed(re.sub(rb"\A(\s+)(<\?xml[^>]*>)", rb"\2\1", data))
         builder.parser.close()
     except ParseError as error:
-        raise JobError(f"{file}, line {error.position[0]}: not well-formed XML: {ErrorString(error.code)}") from None
+        problem = ErrorString(error.code)
+        if problem in (XML_ERROR_TAG_MISMATCH, XML_ERROR_NO_ELEMENTS) and (unclosed := builder.open[-1]).name:
+            problem = f"{unclosed.label} of line {unclosed.line} needs its </{unclosed.name}>"
+        raise JobError(f"{file}, line {error.position[0]}: not well-formed XML: {problem}") from None
     except DefusedXmlException:
         raise JobError(f"{file}, line {builder.line}: XML entities are not read; write their text in place") from None
     except (LookupError, ValueError):

@@ -8,6 +8,8 @@ from mirrorbot.job.values import format_duration, format_size, parse_duration
 
 def read_itsucks(root: Element, draft: Draft) -> None:
     job = root["serializedDownloadJob"]
+    root.pass_over("version")
+    job.pass_over("id", "state", "parentJobId", "depth")
     if "<" in job["url"].text or not job["url"]:
         draft.note(job["url"], "this template holds no start URL; give one with -a start=URL")
     else:
@@ -17,8 +19,7 @@ def read_itsucks(root: Element, draft: Draft) -> None:
     _read_limits(root, draft)
     draft.copy("network.retries", job["maxRetryCount"], Element.number)
     for parameter in root.all("serializedContextParameter"):
-        # The name only repeats that of the configuration beside it.
-        parameter.all("name")
+        parameter.pass_over("name")
         _read_network(parameter["serializedHttpRetrieverConfiguration"], draft)
     if delay := root["serializedDispatcherConfiguration"]["dispatchDelay"].number():
         draft.set("network.delay", format_duration(delay / 1000), root["serializedDispatcherConfiguration"])

@@ -106,7 +106,7 @@ def _character(token: str) -> str:
     if token.startswith(r"\x{"):
         return f"\\U{int(token[3:-1], 16):08x}"
     if token.startswith(r"\0") and token[2:]:
-        return f"\\u{int(token[2:], 8):04x}"
+        return f"\\u{int(token[1:], 8):04x}"
     if token.startswith(r"\c") and token[2:]:
         return f"\\u{ord(token[2]) ^ 64:04x}"
     return _ESCAPES.get(token, token)
