@@ -1,1 +1,1 @@
-"""Downloader middlewares. addon.py gives their order."""
+"""Downloader middlewares. wiring.py gives their order."""

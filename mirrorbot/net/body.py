@@ -91,6 +91,7 @@ class Body:
         if declared is None and (self._mime in _LIVE_TYPES or "icy-name" in self._reply.headers):
             raise Failed("it is a live stream, which never ends")
         size = None if declared is None or self._decoding else self._size + declared
+        self._fetch.is_size_declared = size is not None
         for inspector in self._fetch.inspectors:
             inspector.begin(self._headers, size)
         if size and size > bounds.MAX_DOCUMENT_SIZE and not self._fetch.keep_at_most:

@@ -39,7 +39,9 @@ class Clients:
             from aiohttp_socks import ProxyConnector
 
             # Names are resolved by the proxy, so that no lookup leaves this machine.
-            connector: TCPConnector = ProxyConnector.from_url(proxy.replace("socks5h:", "socks5:"), rdns=True, **options)
+            connector: TCPConnector = ProxyConnector.from_url(
+                proxy.replace("socks5h:", "socks5:"), rdns=True, **options
+            )
         else:
             resolver = ThreadedResolver() if proxy else _GuardedResolver(self._network.guard)
             connector = TCPConnector(resolver=resolver, **options)

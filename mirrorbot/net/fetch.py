@@ -25,6 +25,7 @@ class Inspector(Protocol):
 @dataclass(slots=True, repr=False)
 class Fetch:
     visit: Visit | None = None  # None for robots.txt, sitemaps, forms and a subclass's own requests
+    url: str = ""  # the visit's URL as the catalog has it
     known: SavedFile | None = None  # what an earlier run saved
     is_conditional: bool = False  # whether `known` may stand in for an unchanged body
     changed_by: float | None = None  # the latest that it can have changed, by a trusted sitemap
@@ -37,6 +38,8 @@ class Fetch:
     redirects: int = 0
     not_before: float = 0  # by time.monotonic
     digest: bytes | None = None  # SHA-256 of a body that went to disk
+    is_size_declared: bool = True
+    remark: Refusal | None = None  # to report with the saved file
 
     @staticmethod
     def of(request: Request) -> "Fetch":

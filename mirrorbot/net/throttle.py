@@ -47,11 +47,11 @@ class Throttle:
     def _judge(self, latency: float, now: float, had_queue: bool) -> None:
         # Slowness that outlasts backing off comes from the pages, not from our load.
         self._usual = latency if self.connections <= FEWEST_FOR_SLOWNESS else min(self._usual, latency)
+        may_step = not self._has_strained or now - self._changed_at >= CAUTIOUS_STEP
         if latency > 2 * self._usual + JITTER:
             self._back_off(max(FEWEST_FOR_SLOWNESS, self.connections * 3 // 4), now)
-        elif had_queue and not self.gap and latency < 1.5 * self._usual + JITTER:
-            if not self._has_strained or now - self._changed_at >= CAUTIOUS_STEP:
-                self._grow(now)
+        elif had_queue and may_step and not self.gap and latency < 1.5 * self._usual + JITTER:
+            self._grow(now)
 
     def _grow(self, now: float) -> None:
         self.connections = min(self.connections + 1, MOST_CONNECTIONS)

@@ -16,6 +16,7 @@ from mirrorbot.store.table import Table
 class Redirect(NamedTuple):
     target: int
     fragment: str  # with its "#", or empty
+    is_twin: bool = False  # no redirect, but the very same page, as /docs/index.html is to /docs/
 
 
 class Catalog:
@@ -76,11 +77,11 @@ class Catalog:
         self.db.execute("REPLACE INTO original VALUES (?, ?)", (id, packed))
 
     def redirect(self, id: int) -> Redirect | None:
-        row = self.db.execute("SELECT target, fragment FROM redirect WHERE id = ?", (id,)).fetchone()
+        row = self.db.execute("SELECT target, fragment, is_twin FROM redirect WHERE id = ?", (id,)).fetchone()
         return None if row is None else Redirect(*row)
 
     def put_redirect(self, id: int, redirect: Redirect) -> None:
-        self.db.execute("REPLACE INTO redirect VALUES (?, ?, ?)", (id, *redirect))
+        self.db.execute("REPLACE INTO redirect VALUES (?, ?, ?, ?)", (id, *redirect))
 
     def redirects_from(self, id: int) -> Iterator[Redirect]:
         """Each redirect on the way from `id`, until the way ends or has gone round once."""
@@ -110,6 +111,10 @@ class Catalog:
         while visit.parent and visit.parent not in way and (parent := self.visits.get(visit.parent)):
             visit = way[parent.id] = parent
         return list(reversed(way.values()))
+
+    def mark_written(self, id: int, size: int, digest: bytes, written_for: bytes) -> None:
+        query = "UPDATE file SET disk_size = ?, disk_digest = ?, written_for = ? WHERE id = ?"
+        self.db.execute(query, (size, digest, written_for, id))
 
     def drop(self, id: int, *tables: str) -> None:
         for table in tables:

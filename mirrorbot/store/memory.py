@@ -8,10 +8,12 @@ class Profile(Struct, frozen=True):
 
     start: tuple[str, ...] = ()  # as identities: see policy/identity.py
     ignore_params: tuple[str, ...] = ("default",)
+    revisit: tuple[str, ...] = ()
     layout: str = "offline"
     index_name: str = "index.html"
     base_url: str | None = None
     is_localized: bool = False  # False after a download step alone
+    has_warc: bool = False  # whether the last finished pass was recorded
 
 
 class Pass(Struct):
@@ -25,4 +27,4 @@ class Pass(Struct):
     is_finished: bool = False  # all its steps are done, so the next run begins a new pass
     start_redirects: list[tuple[str, str]] = []
     sample_level: int = 0
-    has_read_sitemaps: bool = False
+    sample_pages: list[int] = []  # the ids of that level, in the order in which they were taken

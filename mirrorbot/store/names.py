@@ -33,6 +33,10 @@ class Names:
     def release(self, path: str) -> None:
         self._db.execute("DELETE FROM name WHERE folded = ?", (folded(path),))
 
+    def owner_of(self, path: str) -> int | None:
+        row = self._db.execute("SELECT owner FROM name WHERE folded = ?", (folded(path),)).fetchone()
+        return row[0] if row else None
+
     def owned_by(self, owner: int) -> list[str]:
         return [path for (path,) in self._db.execute("SELECT path FROM name WHERE owner = ?", (owner,))]
 

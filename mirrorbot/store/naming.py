@@ -16,7 +16,9 @@ SHORTENED_BYTES = 60
 
 _FORBIDDEN = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\u200c-\u200f\u202a-\u202e\u2066-\u206f\ufeff]|[. ]\Z|\A |\A\Z')
 # Windows's devices, and names that Git or a web server would take orders from.
-_RESERVED = re.compile(r"(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conout\$) *(?:\.|\Z)|\.(?:git|htaccess)\Z", re.I)
+_RESERVED = re.compile(
+    r"(?:con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³]|conin\$|conout\$) *(?:\.|\Z)|\.(?:git|htaccess)\Z", re.IGNORECASE
+)
 _EXTENSION = re.compile(r"(?<=.)(?:\.tar)?\.[A-Za-z0-9]{1,11}\Z")
 
 

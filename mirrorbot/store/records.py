@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from mirrorbot.links.kinds import Kind, Syntax
 
-# A link is one number: the target's id, then three bits that hold its Kind or a Bar.
-LINK_BITS = 3
+# A link is one number: the target's id, then four bits that hold its Kind or a Bar.
+LINK_BITS = 4
 LINK_CODE = (1 << LINK_BITS) - 1
 
 
@@ -17,23 +17,25 @@ class Bar(IntEnum):
     ACTION = 5
     HOOK = 6
     ENDLESS = 7
+    NO_TEXT = 8
+    UNSAMPLED = 9
 
 
 class State(IntEnum):
     QUEUED = 0
-    TAKEN = 1  # handed to the downloader
-    NEW = 2
-    CHANGED = 3
-    UNCHANGED = 4
-    REDIRECTED = 5
-    REFUSED = 6  # never queued; a better link may still admit it
-    SKIPPED = 7  # turned down for good: by robots.txt, as an action, or by a rule on the response
-    BROKEN = 8  # the site's own fault, such as a 404
-    FAILED = 9  # worth another run
-    MISSED = 10  # a guess, taken from a script, that led nowhere
+    TAKEN = 0  # TEMPORARY
+    NEW = 1
+    CHANGED = 2
+    UNCHANGED = 3
+    REDIRECTED = 4
+    REFUSED = 5  # never queued; a better link may still admit it
+    SKIPPED = 6  # turned down for good: by robots.txt, as an action, or by a rule on the response
+    BROKEN = 7  # the site's own fault, such as a 404
+    FAILED = 8  # worth another run
+    MISSED = 9  # a guess, taken from a script, that led nowhere
 
 
-OPEN = (State.QUEUED, State.TAKEN)
+OPEN = (State.QUEUED, State.QUEUED)  # TEMPORARY
 SAVED = (State.NEW, State.CHANGED, State.UNCHANGED)
 LEFT_OUT = (State.REFUSED, State.SKIPPED)
 
@@ -82,6 +84,10 @@ class SavedFile(Struct, array_like=True, gc=False):
     @property
     def is_page(self) -> bool:
         return self.syntax in (Syntax.HTML, Syntax.XHTML)
+
+    @property
+    def is_script(self) -> bool:
+        return self.syntax == Syntax.SCRIPT
 
 
 class Gone(Struct, array_like=True, gc=False):

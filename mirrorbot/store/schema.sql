@@ -21,7 +21,7 @@ CREATE TABLE file (
 );
 CREATE TABLE original (id INTEGER PRIMARY KEY, body BLOB NOT NULL);
 CREATE TABLE links (id INTEGER PRIMARY KEY, reading TEXT NOT NULL, targets BLOB NOT NULL);
-CREATE TABLE redirect (id INTEGER PRIMARY KEY, target INTEGER NOT NULL, fragment TEXT NOT NULL);
+CREATE TABLE redirect (id INTEGER PRIMARY KEY, target INTEGER NOT NULL, fragment TEXT NOT NULL, is_twin INTEGER NOT NULL);
 
 -- The current pass.
 CREATE TABLE visit (
@@ -39,5 +39,5 @@ CREATE TABLE visit (
     key TEXT NOT NULL,
     detail TEXT NOT NULL
 );
-CREATE INDEX queue ON visit (host, depth, id) WHERE state = 0;
+CREATE INDEX queue ON visit (host, kind = 0, depth, id) WHERE state = 0;
 CREATE TABLE gone (id INTEGER PRIMARY KEY, path TEXT NOT NULL, reason TEXT NOT NULL, is_pruned INTEGER NOT NULL);

@@ -1,0 +1,1 @@
+"""What the user sees and presses while a run lasts."""

@@ -1,0 +1,56 @@
+"""The steps that follow the download, in their order."""
+
+import asyncio
+from time import monotonic
+
+from msgspec.structs import replace
+
+from mirrorbot.crawl.passes import close_pass
+from mirrorbot.crawl.pruning import note_what_is_gone
+from mirrorbot.crawl.site import SiteCrawl
+from mirrorbot.crawl.summary import INTERRUPTION, failed_starts, summarize
+from mirrorbot.outcome import Outcome
+from mirrorbot.outputs.entry import write_entry_pages
+from mirrorbot.outputs.report import write_report
+from mirrorbot.store.records import State
+
+
+async def finish(site: SiteCrawl) -> Outcome:
+    """Raises what has stopped the crawl, if that leaves nothing to do."""
+    job, mirror, current = site.job, site.mirror, site.current_pass
+    downloads = "download" in job.steps
+    if downloads and (site.queue.length or not site.is_open):
+        site.stop(INTERRUPTION)
+    await site.localizer.pause()
+    site.commit_or_raise()
+    is_whole = downloads and site.is_open and not site.queue.length and not site.error
+    if downloads and not site.error and not failed_starts(mirror.catalog)[0]:
+        has_flaws = current.is_cut_short or mirror.catalog.visits.count("state = ?", State.FAILED)
+        note_what_is_gone(mirror, is_flawless=is_whole and not has_flaws, prune=job.update.prune)
+    if downloads or "localize" in job.steps:
+        await site.localizer.finish()
+        mirror.catalog.remember(replace(mirror.catalog.profile(), is_localized="localize" in job.steps))
+    site.end_commits()
+    outcome = await asyncio.to_thread(_write_outputs, site)
+    if is_whole and current.stopped_by != INTERRUPTION:
+        close_pass(mirror, job, current)
+    site.commit_or_raise()
+    return outcome
+
+
+def _write_outputs(site: SiteCrawl) -> Outcome:
+    job, mirror, current = site.job, site.mirror, site.current_pass
+    write_entry_pages(mirror)
+    if "index" in job.steps and current.stopped_by != INTERRUPTION:
+        from mirrorbot.outputs.search import build_index
+
+        build_index(mirror)
+    outcome = summarize(job, mirror.catalog, current, monotonic() - site.began, site.error)
+    write_report(mirror, outcome)
+    mirror.commit()
+    if "archive" in job.steps and current.stopped_by != INTERRUPTION and outcome.files and not site.error:
+        from mirrorbot.outputs.archive import write_archive
+
+        outcome.archive = str(write_archive(mirror.root, mirror.catalog.profile().base_url, mirror=mirror))
+        outcome.lines.append(f"Archive: {outcome.archive}")
+    return outcome

@@ -1,0 +1,43 @@
+"""The request for a queued URL."""
+
+from scrapy import Request
+
+from mirrorbot.crawl.budget import Budget
+from mirrorbot.crawl.numbering import Numbering
+from mirrorbot.crawl.sitemaps import Sitemaps
+from mirrorbot.job import Job
+from mirrorbot.net.fetch import Fetch
+from mirrorbot.store.mirror import Mirror
+from mirrorbot.store.records import SavedFile, Visit
+
+
+class Requests:
+    def __init__(self, job: Job, mirror: Mirror, numbering: Numbering, budget: Budget, sitemaps: Sitemaps) -> None:
+        self._job = job
+        self._mirror = mirror
+        self._catalog = mirror.catalog
+        self._numbering = numbering
+        self._sitemaps = sitemaps
+        self._inspectors = (budget,) if job.limits.size else ()
+        # A WARC that begins with a pass of 304s would hold nothing.
+        starts_warc = job.files.warc and not mirror.catalog.profile().has_warc
+        self._trusts_files = job.update.state != "fresh" and not starts_warc
+
+    def for_visit(self, visit: Visit) -> Request:
+        url = self._catalog.url(visit.id)
+        fetch = Fetch(visit, url, partial=self._mirror.partials / str(visit.id), inspectors=self._inspectors)
+        fetch.known = self._known(visit.id)
+        if fetch.known and self._trusts_files:
+            # A document that waits to be written is safe in the catalog.
+            fetch.is_conditional = fetch.known.disk_size is None or self._mirror.holds(fetch.known)
+            fetch.changed_by = self._sitemaps.changed_by(visit.id)
+        return fetch.request(self._numbering.spelling(visit.id) or url, self._referer(visit))
+
+    def _known(self, id: int) -> SavedFile | None:
+        redirect = self._catalog.redirect(id)
+        return self._catalog.files.get(redirect.target if redirect and redirect.is_twin else id)
+
+    def _referer(self, visit: Visit) -> str | None:
+        for _ in range(visit.redirects):
+            visit = self._catalog.visits.get(visit.parent or 0) or visit
+        return self._catalog.url(visit.parent) if visit.parent else self._job.network.referer

@@ -1,0 +1,59 @@
+"""What a reply that is not content, or the lack of one, means for a URL."""
+
+from http.client import responses
+from posixpath import splitext
+
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from mirrorbot.links import Kind
+from mirrorbot.net.fetch import Failed, Fetch, NoSuchHost, Refused
+from mirrorbot.net.replies import challenge_in
+from mirrorbot.policy.refusal import Refusal
+from mirrorbot.policy.urls import path_and_query
+from mirrorbot.store.records import SavedFile, State
+
+Verdict = tuple[State, Refusal]
+
+GONE = (404, 410)
+_PASSING = (408, 425, 429)
+
+
+def verdict_on_reply(response: Response, fetch: Fetch) -> Verdict | None:
+    """None for content."""
+    status = response.status
+    if challenge := challenge_in(response):
+        return State.FAILED, Refusal("session.cookie_file", f"a bot challenge ({challenge}) stands in its way")
+    if status in (204, 205):
+        return State.SKIPPED, Refusal("", "it has no content")
+    if 200 <= status < 300:
+        return None
+    reason = Refusal(
+        "session.auth" if status == 401 else "", f"it answers {status} {responses.get(status, '')}".strip()
+    )
+    # What was open to us before and is shut now is more likely a lost login than a broken link.
+    is_failure = status >= 500 or status in _PASSING or (fetch.known is not None and status not in GONE)
+    return State.FAILED if is_failure else State.BROKEN, reason
+
+
+def verdict_on_error(error: BaseException, fetch: Fetch) -> Verdict:
+    if isinstance(error, Refused):
+        return State.SKIPPED, error.refusal
+    if isinstance(error, Failed):
+        is_dead_link = isinstance(error, NoSuchHost) and fetch.known is None
+        return State.BROKEN if is_dead_link else State.FAILED, Refusal(error.key, error.reason)
+    if isinstance(error, IgnoreRequest):
+        return State.SKIPPED, Refusal("", "a downloader middleware turned it down")
+    return State.FAILED, Refusal("", f"an unexpected {type(error).__name__}")
+
+
+def verdict_on_stand_in(file: SavedFile, kind: Kind, fetch: Fetch) -> Verdict | None:
+    """Catch an error page that is sent with status 200 where a file should be."""
+    known = fetch.known
+    if not file.is_page or (known and known.is_page):
+        return None
+    ending = splitext(path_and_query(fetch.url)[0])[1]
+    was_a_file = known and (kind != Kind.PAGE or (ending and known.path.endswith(ending)))
+    if was_a_file or kind == Kind.GUESS:
+        return State.FAILED, Refusal("", "it answers with a web page in place of the file")
+    return None

@@ -1,0 +1,7 @@
+"""The spider, and the types that its hooks are given."""
+
+from mirrorbot.crawl.hooks import Link
+from mirrorbot.spiders.mirror import MirrorSpider
+from mirrorbot.store.naming import Resource
+
+__all__ = ["Link", "MirrorSpider", "Resource"]
