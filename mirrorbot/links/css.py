@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mirrorbot.links.escaping import CSS, CSS_ESCAPE, Unescaped
 from mirrorbot.links.kinds import Kind
-from mirrorbot.links.spots import Form, Spot, repeated, url_spot
+from mirrorbot.links.spots import NEEDS_SERVER, Form, Spot, changed, repeated, url_spot
 
 _SPACE = r"[ \t\n\r\f]"
 _COMMENT = r"/\*[\s\S]*?(?:\*/|\Z)"
@@ -32,9 +32,23 @@ _UNQUOTED = repeated(r"""[^\x00-\x20\x7f"'()\\]++""", rf"(?!\\[\n\r\f]){CSS_ESCA
 _BAD_URL = repeated(r"[^)\\]++", r"\\[\s\S]?")
 _URL_REST = re.compile(rf"""{_SPACE}*+(?:(?=["'])(?P<quoted>)|(?P<url>{_UNQUOTED}){_SPACE}*+(?:\)|\Z)|{_BAD_URL}\)?)""")
 _IMAGE_SETS = ("image-set", "-webkit-image-set")
+_PROPERTY = re.compile(r"\s*+([\w-]++)\s*+:")
+_REACH = 200  # characters before a URL in which its property is looked for
+_MASKS = ("mask", "mask-image", "-webkit-mask", "-webkit-mask-image")  # loaded with CORS, which fails on file://
 
 
-def scan_css(text: str, kind: Kind = Kind.REQUISITE, form: Form = Form.URL) -> Iterator[Spot]:
+def scan_css(text: str, kind: Kind = Kind.REQUISITE, form: Form = Form.URL, *, in_page: bool = False) -> Iterator[Spot]:
+    for start, end in _url_spans(text):
+        value = Unescaped(text[start:end], start, CSS)
+        spots = list(value.lift(url_spot(value.text, kind, form)))
+        declaration = _PROPERTY.match(text[max(0, start - _REACH) : start].rpartition(";")[2].rpartition("{")[2])
+        name = declaration[1] if declaration else ""
+        if spots and name in _MASKS:
+            yield NEEDS_SERVER
+        yield from changed(spots, form=Form.VARIABLE, alias=name) if in_page and name.startswith("--") else spots
+
+
+def _url_spans(text: str) -> Iterator[tuple[int, int]]:
     position = 3 if text.startswith("\udcef\udcbb\udcbf") else 0
     calls: list[str] = []  # the open functions, from the outermost in which a string is a URL
     rule = ""  # the at-rule whose prelude this is, if it matters
@@ -66,7 +80,6 @@ def scan_css(text: str, kind: Kind = Kind.REQUISITE, form: Form = Form.URL) -> I
             elif calls and token["sign"] == "(":
                 calls.append("")
         if span and rule in ("", "import"):
-            value = Unescaped(text[span[0] : span[1]], span[0], CSS)
-            yield from value.lift(url_spot(value.text, kind, form))
+            yield span
         if rule == "import":
             rule = ""

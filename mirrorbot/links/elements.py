@@ -7,7 +7,7 @@ from mirrorbot.links.css import scan_css
 from mirrorbot.links.escaping import PERCENT, REFRESH, SRCSET, Unescaped
 from mirrorbot.links.kinds import Kind
 from mirrorbot.links.scripts import Script, names_asset
-from mirrorbot.links.spots import BLANKS, NEEDS_SERVER, Form, Spot, changed, repeated, url_spot
+from mirrorbot.links.spots import BLANKS, NEEDS_SERVER, Form, Spot, changed, edit, repeated, url_spot
 from mirrorbot.links.tags import SPACE, Tag
 from mirrorbot.links.urls import URL_LIKE, without_breaks
 
@@ -85,6 +85,8 @@ def scan_tag(tag: Tag, element: str) -> Iterator[Spot]:
             if spot[3].kind in (Kind.REQUISITE, Kind.FRAME) and name not in (*_CSS_ATTRIBUTES, "poster"):
                 loaded = loaded or spot
             yield spot
+    if element == "iframe" and "sandbox" in tag.attributes:
+        yield from _open_sandbox(tag)
     if loaded:
         for name in ("integrity", "crossorigin"):
             yield from changed(tag.removal(name), form=Form.IF_LOCAL, text=loaded[3].text, kind=loaded[3].kind)
@@ -93,6 +95,17 @@ def scan_tag(tag: Tag, element: str) -> Iterator[Spot]:
     elif element in ("video", "audio"):
         # The sources of a recording are its children, and from disk a request for CORS can only fail.
         yield from tag.removal("crossorigin")
+
+
+def _open_sandbox(tag: Tag) -> Iterator[Spot]:
+    """A frame with no origin may load no file. Giving it one is harmless only if it runs no scripts."""
+    permissions = re.findall("allow-[a-z-]+", tag.keyword("sandbox"))
+    if "allow-same-origin" in permissions:
+        return
+    if "allow-scripts" in permissions:
+        yield NEEDS_SERVER
+    else:
+        yield edit(*tag.attributes["sandbox"].span(), f'sandbox="{" ".join([*permissions, "allow-same-origin"])}"')
 
 
 def removal_of(tag: Tag, element: str) -> Form | None:
@@ -124,7 +137,7 @@ def _scan_value(tag: Tag, element: str, name: str, text: str) -> Iterator[Spot]:
     elif "-" in element and name in ("src", "poster") and names_asset(text):  # a custom element, such as <amp-img>
         yield from url_spot(text, *_GUESSED)
     elif name in _CSS_ATTRIBUTES:
-        yield from scan_css(text)
+        yield from scan_css(text, in_page=True)
     elif name.startswith("data-"):
         yield from _scan_data(element, name, text)
     elif name.startswith("on") and name.isalpha():

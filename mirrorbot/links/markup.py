@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import attrgetter
 from typing import NamedTuple
 
 from mirrorbot.links.css import scan_css
@@ -26,7 +27,7 @@ from mirrorbot.links.tokens import (
 DEEPEST_SRCDOC = 5
 LONGEST_BASE = 2048
 _LONGEST_CACHED_TAG = 400
-_STRUCTURAL = RAW_TEXT | {"svg", "math", "noscript", "base", "meta"}
+_STRUCTURAL = RAW_TEXT | {"svg", "math", "noscript", "base", "meta", "link"}
 
 
 class Anchor(NamedTuple):
@@ -83,7 +84,9 @@ class Markup:
         self._foreign = ForeignContent()
         self._base: tuple[str, int] | None = None  # its href, and how many spots came before it
         self._in_noscript = False
+        self._sheet = ""  # the href of the style sheet that is most likely the site's own
         self._scan(0, len(text))
+        self._place_variables()
         if self._base:
             self._apply_base(*self._base)
 
@@ -131,6 +134,8 @@ class Markup:
         elif element == "meta":
             if "charset" in tag.attributes or tag.keyword("http-equiv") == "content-type":
                 self.declarations.append(edit(start, end))
+        elif element == "link":
+            self._note_sheet(tag)
         elif element == "noscript":
             return self._noscript(start, end, limit)
         elif element == "iframe" and self._depth < DEEPEST_SRCDOC and (page := tag.value("srcdoc")):
@@ -184,6 +189,25 @@ class Markup:
             self._base = (href.text if href and len(href.text) <= LONGEST_BASE else ""), len(self.spots.references)
         self.spots.add(tag.removal("href"), start)
 
+    def _note_sheet(self, tag: Tag) -> None:
+        """The last sheet counts, but one that names no host outranks those that do."""
+        href = tag.value("href") if tag.keyword("rel") == "stylesheet" else None
+        if href and len(href.text) <= LONGEST_BASE and ("//" not in href.text or "//" in (self._sheet or "//")):
+            self._sheet = href.text
+
+    def _place_variables(self) -> None:
+        """A custom property that the page does not use itself is there for its style sheet."""
+        references = self.spots.references
+        if Form.VARIABLE not in map(attrgetter("form"), references):
+            return
+        used = set(re.findall(r"var\(\s*+(--[\w-]++)", self._text))
+        for number, reference in enumerate(references):
+            if reference.form is Form.VARIABLE and reference.alias:
+                if self._sheet and reference.alias not in used:
+                    references[number] = reference._replace(bases=(self._sheet,), alias="")
+                else:
+                    references[number] = reference._replace(form=Form.URL, alias="")
+
     def _apply_base(self, href: str, first: int) -> None:
         """What loads before <base> is parsed does not see it, but a link does when it is clicked."""
         references, rebased = self.spots.references, {}
@@ -207,7 +231,7 @@ def _script_type(tag: Tag) -> str:
 def _scan_content(tag: Tag, element: str, text: str) -> Iterator[Spot]:
     if element == "style":
         if tag.keyword("type") in ("", "text/css"):
-            yield from scan_css(text)
+            yield from scan_css(text, in_page=True)
     elif _script_type(tag) == "importmap":
         yield from scan_import_map(text)
     elif _script_type(tag) in ("classic", "module", "application/json"):

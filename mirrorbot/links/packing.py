@@ -30,7 +30,7 @@ class Scan:
     import_map: dict[str, str] = field(default_factory=dict)  # to hand on to the scans of the page's modules
 
     # A slot is a distinct way of writing a reference, or a distinct edit.
-    slots: str = ""  # a line for each: its form, its escapes, a space, its text
+    slots: str = ""  # a line for each: its form, its escapes, a space, its text (a variable's way to the root)
     slot_urls: bytes = b""  # packed: for each slot, its number in `urls`, or -1
     spot_slots: bytes = b""  # packed: for each spot, its slot
     spot_offsets: bytes = b""  # packed: for each spot, its start, the start of its fragment and its end
@@ -42,13 +42,15 @@ def _slot(reference: Reference, base: str, charset: str, query_charset: str) -> 
     """The line that describes a reference to `localize`, and its URL."""
     text, _, form, escapes, bases, _ = reference
     if form in _WITHOUT_URL:
-        return f"{form} {text}", None
+        return f"{form}{escapes if text else ''} {text}", None
     text, document = characters(text, charset), base
     for href in bases:
         base = resolve(base, characters(href, charset), query_charset) or base
     if not text and base == document:
         return f"{Form.FIXED} ", None
     url = resolve(base, text, "utf-8" if form is Form.MODULE else query_charset)
+    if url and form is Form.VARIABLE:
+        return f"{form}{escapes} {'../' * (base.partition('?')[0].count('/') - 2)}", url
     if url and form is Form.FOLDER:
         origin = "/".join(document.split("/", 3)[:3])
         return f"{form}{escapes} {url.removeprefix(origin) if url.startswith(origin + '/') else url}", url

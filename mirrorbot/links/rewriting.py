@@ -71,7 +71,7 @@ def _edit(line: str, folder: str, root: str | None, remove_scripts: bool) -> _Ch
     form = line[0]
     escapes, _, text = line[1:].partition(" ")
     if form == Form.EDIT or (form == Form.SCRIPTING and remove_scripts):
-        return text.encode(), True
+        return escape(text, escapes).encode(), True
     if form != Form.FOLDER:
         return None
     if text.startswith("/"):
@@ -99,8 +99,10 @@ def _rewrite(line: str, url: str, target: str | None, folder: str, root: str | N
             opening = f"${{{_SCRIPT_FOLDER}}}" if quote == "`" else f"{quote}+{_SCRIPT_FOLDER}+{quote}"
     if root is not None and (form == Form.ONLINE or _WITH_HOST.match(written)):
         new = root + place
-    elif root is not None and (form == Form.SHARED or written.startswith(("/", "\\"))):
+    elif root is not None and (form in (Form.SHARED, Form.VARIABLE) or written.startswith(("/", "\\"))):
         new = _path_of(root) + place
+    elif form == Form.VARIABLE:
+        new = written + place  # from the mirror's root, so that it holds for every sheet that lies as deep
     else:
         new = relative(folder, place)
         if form == Form.MODULE:

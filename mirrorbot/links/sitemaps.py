@@ -6,7 +6,7 @@ import re
 import zlib
 from calendar import monthrange
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import datetime, timedelta, timezone
 from itertools import chain
 from typing import NamedTuple
 from xml.parsers import expat
@@ -18,6 +18,7 @@ MOST_BYTES = 100 * 1024 * 1024
 MOST_ENTRIES = 500_000
 _DEEPEST = 32
 _CHUNK = 1 << 16
+_LAST_ZONE = timezone(timedelta(hours=-12))
 
 
 class SitemapEntry(NamedTuple):
@@ -108,12 +109,12 @@ def _is_url(text: str) -> bool:
 
 
 def _moment(text: str) -> float | None:
-    """A W3C date. One without a time stands for the end of its day, month or year, so that no change is missed."""
+    """A W3C date. One without a time or a zone stands for the latest that it can mean, so no change is missed."""
     try:
         if found := re.fullmatch(r"(\d{4})(?:-(\d\d)(?:-(\d\d))?)?(Z|[+-]\d\d:\d\d)?", text):
             year, month = found[1], found[2] or "12"
             text = f"{year}-{month}-{found[3] or monthrange(int(year), int(month))[1]}T23:59:59{found[4] or ''}"
         moment = datetime.fromisoformat(text.upper())
-        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+        return moment.replace(tzinfo=moment.tzinfo or _LAST_ZONE).timestamp()
     except (ValueError, OverflowError):
         return None

@@ -17,6 +17,7 @@ class Form(StrEnum):
     URL = "u"  # the local place if the target was copied, else the online URL
     MODULE = "m"  # the same, but a relative one starts with a dot
     BARE = "b"  # a module specifier that only an import map can resolve
+    VARIABLE = "v"  # a URL in a page's custom property, which browsers resolve in the style sheet that uses it
     ONLINE = "o"  # always absolute
     OPTIONAL = "g"  # left alone unless the target was copied
     SHARED = "s"  # the same, in a script that pages in any folder may run
@@ -34,7 +35,7 @@ class Reference(NamedTuple):
     form: Form = Form.URL
     escapes: str = ""  # a letter of `escaping` for each syntax around it, innermost first
     bases: tuple[str, ...] = ()  # what it resolves against, outermost first, if not the document's URL
-    alias: str = ""  # the specifier that an import map gives it
+    alias: str = ""  # the specifier that an import map gives it, or the custom property that holds it
 
 
 Spot = tuple[int, int, int, Reference]  # start, start of the fragment, end

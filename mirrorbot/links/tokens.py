@@ -66,7 +66,7 @@ def next_tag(*, xml: bool) -> re.Pattern[str]:
 
 @cache
 def character_data() -> re.Pattern[str]:
-    return re.compile(repeated("[^<]++", CDATA, COMMENT, "<(?![a-zA-Z/])"))
+    return re.compile(repeated("[^<]++", CDATA, f"<(?:{_NO_TAG})"))
 
 
 def raw_text_end(text: str, name: str, position: int, limit: int) -> int:

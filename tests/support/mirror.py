@@ -55,7 +55,7 @@ def _host_folder(url):
 
 def parse(file):
     """A saved page as a parsel Selector, decoded by what the file itself declares."""
-    return Selector(html_to_unicode(None, file.read_bytes(), default_encoding="cp1252")[1])
+    return Selector(html_to_unicode(None, file.read_bytes())[1])
 
 
 def title(file):
