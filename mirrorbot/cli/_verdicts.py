@@ -5,14 +5,14 @@ from pathlib import Path
 
 from mirrorbot.cli._lookup import Lookup
 from mirrorbot.links.kinds import Kind
+from mirrorbot.policy.urls import authority_of
 from mirrorbot.store.catalog import Catalog
 from mirrorbot.store.mirror import CATALOG, Mirror
-from mirrorbot.store.records import OPEN, SAVED, State, Visit
+from mirrorbot.store.records import SAVED, State, Visit
 from mirrorbot.wording import size_text
 
 _VERDICTS = {
     State.QUEUED: "still in the queue",
-    State.TAKEN: "still in the queue",
     State.NEW: "saved",
     State.CHANGED: "saved, changed since the run before",
     State.UNCHANGED: "saved, unchanged since the run before",
@@ -54,7 +54,7 @@ def _known(mirror: Mirror, url_id: int) -> Iterator[str]:
         yield _row("verdict", "not followed")
         yield _row("reason", _unvisited(catalog, url_id))
     for redirect in catalog.redirects_from(url_id):
-        yield _row("redirect", catalog.url(redirect.target))
+        yield _row("same as" if redirect.is_twin else "redirect", catalog.url(redirect.target))
         if (target := catalog.visits.get(redirect.target)) and target.state != State.REDIRECTED:
             yield from _verdict(catalog, target)
     if destination := catalog.destination(url_id):
@@ -69,16 +69,19 @@ def _known(mirror: Mirror, url_id: int) -> Iterator[str]:
 
 
 def _verdict(catalog: Catalog, visit: Visit) -> Iterator[str]:
+    if (redirect := catalog.redirect(visit.id)) and redirect.is_twin and visit.state == State.REDIRECTED:
+        yield _row("verdict", visit.detail)
+        return
     has_status = visit.status and str(visit.status) not in visit.detail and visit.state not in SAVED
     yield _row("verdict", _VERDICTS[visit.state] + (f" (HTTP {visit.status})" if has_status else ""))
-    if visit.state in OPEN:
+    if visit.state == State.QUEUED:
         yield _row("reason", f"{_unfinished(catalog)}; run the job again to continue")
     elif visit.key or visit.detail:
         yield _row("reason", _reason(visit))
 
 
 def _reason(visit: Visit) -> str:
-    return visit.detail if visit.key in visit.detail else f"{visit.detail} ({visit.key})"
+    return visit.detail if visit.key in visit.detail else f"{visit.key}: {visit.detail}"
 
 
 def _unvisited(catalog: Catalog, url_id: int) -> str:
@@ -106,10 +109,13 @@ def _never_met(catalog: Catalog, lookup: Lookup) -> Iterator[str]:
     yield lookup.readings[0]
     yield _row("verdict", "never met")
     yield _row("reason", "no page that was read links to it")
-    if catalog.visits.select("state IN (?, ?) LIMIT 1", *OPEN):
+    starts = catalog.profile().start
+    if starts and not catalog.visits.select("host = ? LIMIT 1", authority_of(lookup.readings[0])):
+        yield _row("note", f"no link led to its host; this is a copy of {starts[0]}")
+    if catalog.visits.select("state = ? LIMIT 1", State.QUEUED):
         yield _row("note", f"{_unfinished(catalog)}, so some pages are unread")
     above = next(filter(None, map(catalog.visits.get, lookup.folders_above())), None)
-    if above and above.state not in (*SAVED, *OPEN, State.REDIRECTED):
+    if above and above.state not in (*SAVED, State.QUEUED, State.REDIRECTED):
         yield _row("note", f"its folder {catalog.url(above.id)} was not copied: {_reason(above)}")
     elif limits := catalog.db.execute("SELECT DISTINCT key FROM visit WHERE key GLOB 'limits.*'").fetchall():
         yield _row("note", f"it may lie beyond the links that {' and '.join(key for (key,) in limits)} left out")

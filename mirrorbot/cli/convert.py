@@ -8,7 +8,7 @@ example:
 
 from argparse import ArgumentParser, Namespace
 
-from mirrorbot.cli._job_options import warn
+from mirrorbot.cli._job_options import in_own_words, warn
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> int:
     from mirrorbot.job.importers import convert
 
-    text, notes = convert(options.file)
+    text, notes = convert(options.file, in_own_words)
     print(text, end="")
     for note in notes:
         warn(note)

@@ -15,7 +15,14 @@ from urllib.parse import parse_qsl, urlsplit
 from jinja2 import DictLoader, Environment
 
 REDIRECTS = {"/clouds/thundercloud": "/clouds/cumulonimbus", "/key": "/key/"}
-TYPES = {"css": "text/css", "csv": "text/csv", "html": "text/html", "svg": "image/svg+xml", "txt": "text/plain"}
+TYPES = {
+    "css": "text/css",
+    "csv": "text/csv",
+    "html": "text/html",
+    "svg": "image/svg+xml",
+    "txt": "text/plain",
+    "pdf": "application/pdf",
+}
 
 
 @contextmanager

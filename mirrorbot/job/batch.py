@@ -67,7 +67,8 @@ def _fields(line: str) -> tuple[str, str]:
 
 def _is_heading(given_id: str, address: str) -> bool:
     """A title, or the names of the two columns."""
-    return not looks_like_site(address) and (not given_id or bool(re.search(_URL_COLUMN, address)))
+    has_site = looks_like_site(address) or looks_like_site(address.partition(" ")[0])
+    return not has_site and (not given_id or bool(re.search(_URL_COLUMN, address)))
 
 
 def _site_url(address: str) -> str:

@@ -37,7 +37,7 @@ def load_job(source: str | None, overrides: Mapping[str, str] = MappingProxyType
     else:
         try:
             file, origin = _find(source)
-        except (OSError, RuntimeError) as error:
+        except (OSError, RuntimeError, ValueError) as error:
             raise JobError(f"the job file cannot be read: {getattr(error, 'strerror', error)}") from None
         name = PurePath(file.name).stem
         data = read_bytes(file, origin.name, MAX_JOB_BYTES)

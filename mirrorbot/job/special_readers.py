@@ -30,7 +30,7 @@ class InputFile(Reader):
             file = path if path.is_absolute() else node.origin.folder.joinpath(name)
             if not file.is_file():
                 raise node.error(key, f"there is no file {file}")
-        except (OSError, RuntimeError) as error:
+        except (OSError, RuntimeError, ValueError) as error:
             raise node.error(key, f"cannot be read: {getattr(error, 'strerror', error)}") from None
         if not isinstance(file, Path):
             from importlib.resources import as_file

@@ -1,6 +1,7 @@
 """Numbers, sizes, durations and names, read from text. A ValueError says what was expected."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 
@@ -140,8 +141,11 @@ def parse_pattern(text: str) -> str:
     if text[: len(REGEX_PREFIX)].lower() != REGEX_PREFIX:
         return text
     regex = text[len(REGEX_PREFIX) :]
+    if re.search(r"\[:[a-z]+:\]", regex):
+        raise ValueError(r"Python's regular expressions have no classes such as [:digit:]; write \d, \w or a range")
     try:
-        re.compile(regex)
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(regex)
     except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"bad regular expression: {error}") from None
     return REGEX_PREFIX + regex

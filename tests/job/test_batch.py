@@ -40,6 +40,7 @@ def test_a_list_as_people_save_it(saved):
     [
         ("", "list: lists no sites"),
         ("first|intranet\nb.org", "line 1: expected a URL"),
+        ("a.org the first\nb.org", "line 1: expected one URL"),
         ("a.org\nftp://b.org/", "line 2: expected an http or https URL"),
         ("a.org,https://b.org/", "line 1: expected one URL or id|URL"),
         ("x|a.org\nX|b.org", "line 2: the id X is already used on line 1"),

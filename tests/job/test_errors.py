@@ -48,6 +48,7 @@ def test_the_whole_message():
         ("rules:\n  follow:\n    - deny: .zip", 4, "must match the whole URL"),
         ("rules:\n  follow:\n    - deny: 're:('", 4, "bad regular expression"),
         ('rules:\n  follow:\n    - deny: "re:\\.cgi"', 4, "use single quotes"),
+        ("rules:\n  follow:\n    - deny: 're:[[:digit:]]'", 4, "no classes such as [:digit:]"),
         ("rules:\n  follow:\n    - deny: {type: image/*}", 4, "move this rule to rules.download"),
         ("rules:\n  follow:\n    - deny:", 4, "is empty"),
         ("rules:\n  follow:\n    - '*.zip'", 4, "one allow or deny"),

@@ -29,7 +29,7 @@ def import_job(data: bytes, name: str) -> tuple[Node, tuple[str, ...]]:
     return draft.layer(Origin(name, reads_env=False)), tuple(draft.notes)
 
 
-def convert(path: str | Path) -> tuple[str, list[str]]:
+def convert(path: str | Path, reworded: Callable[[str], str] = str) -> tuple[str, list[str]]:
     """An older tool's job as a YAML job with no passwords, and the notes, which it also has as comments."""
     path = Path(path)
     data = read_bytes(path, str(path), MAX_JOB_BYTES)
@@ -37,7 +37,7 @@ def convert(path: str | Path) -> tuple[str, list[str]]:
     layer, _ = import_job(data, str(path))
     notes = [*draft.notes, *(f"fix before running: {problem}" for problem in _problems_in(layer))]
     comments = [_comment(f"Converted from the {tool} job {path.name}. Line numbers are that file's.", "# ")]
-    comments += [_comment(note, "# - ") for note in notes]
+    comments += [_comment(reworded(note), "# - ") for note in notes]
     return "\n".join([*comments, "", to_yaml(draft.keys())]), notes
 
 
