@@ -77,7 +77,7 @@ class WarcMiddleware(MirrorMiddleware):
         is_page = isinstance(response, HtmlResponse)
         if response.status >= 300 or request.method != "GET" or (is_page and not Fetch.of(request).visit):
             return self._redaction.echo(response.body)
-        return without_sessions(response.body) if is_page else response.body
+        return without_sessions(response.body, request.url) if is_page else response.body
 
 
 def _pairs(headers: Headers) -> list[tuple[str, str]]:

@@ -4,6 +4,7 @@ import gzip
 import os
 import stat
 import tarfile
+import time
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
@@ -29,18 +30,18 @@ _BUFFER = 1 << 20
 
 def write_archive(output: Path, base_url: str | None, sites: Sequence[str] = (), mirror: Mirror | None = None) -> Path:
     """Write `<output>.tar.gz`. `sites` are the folders of a batch; `mirror` is `output` itself, if it is open."""
-    output = Path(os.path.abspath(output))  # noqa: PTH100 - a link to the output keeps its own name
+    output = Path(os.path.abspath(output))  # not resolved: a link to the output keeps its own name
     archive = output.parent / f"{output.name}.tar.gz"
     if os.path.lexists(archive) and not _is_ours(archive):
         raise MirrorError(f"{archive} is in the way, and mirrorbot did not write it. Move it, and run the job again.")
     unfinished = archive.with_name(f".{archive.name}.unfinished")
     try:
         with TemporaryFile(dir=output.parent) as pages, TemporaryFile(dir=output.parent) as links:
-            paths = _gather(output, sites, mirror, Manifests(pages, links, base_url))
+            paths, began = _gather(output, sites, mirror, Manifests(pages, links, base_url))
             notes: dict[str, IO[bytes]] = {README: BytesIO(_readme(output.name, base_url)), PAGES: pages, LINKS: links}
             unfinished.unlink(missing_ok=True)
             with unfinished.open("xb") as file:
-                _pack(file, output, paths, notes)
+                _pack(file, output, paths, notes, began)
                 file.flush()
                 os.fsync(file.fileno())
         unfinished.replace(archive)
@@ -59,19 +60,21 @@ def _is_ours(archive: Path) -> bool:
     return False
 
 
-def _gather(output: Path, sites: Sequence[str], mirror: Mirror | None, manifests: Manifests) -> list[str]:
-    """The paths of all that mirrorbot wrote. The user's own files, such as a .git folder, are not ours to pass on."""
-    paths = {ENTRY_PAGE, *_files_under(output, f"{OUTPUTS_FOLDER}/")} if sites else set()
+def _gather(output: Path, sites: Sequence[str], mirror: Mirror | None, manifests: Manifests) -> tuple[set[str], float]:
+    """The paths of all that mirrorbot wrote, and when the last pass began. The user's files are not ours to pass on."""
+    paths = {ENTRY_PAGE, *_files_under(output, OUTPUTS_FOLDER)} if sites else set()
+    beginnings = []
     for folder in sorted(f"{site}/" for site in sites) or [""]:
         if sites and not (output / folder / CATALOG).is_file():
             paths.update(_files_under(output, folder))  # With no catalog, the folder was empty before the run.
             continue
         with nullcontext(mirror) if mirror else Mirror.reading(output / folder) as site:
             manifests.add(site.catalog, folder)
+            beginnings.append(site.catalog.current_pass().began)
             paths.update(folder + path for (path,) in site.catalog.db.execute("SELECT path FROM file"))
             paths.update(folder + path for path in site.names.owned_by(GENERATED))
-        paths.update(_files_under(output, f"{folder}{OUTPUTS_FOLDER}/"))
-    return sorted(paths)
+        paths.update(_files_under(output, folder + OUTPUTS_FOLDER))
+    return paths, max(beginnings, default=time.time())
 
 
 def _files_under(output: Path, folder: str) -> Iterator[str]:
@@ -85,10 +88,9 @@ def _readme(name: str, base_url: str | None) -> bytes:
     return Template(asset("archive-readme.txt")).substitute(name=name, root=root).encode(errors="replace")
 
 
-def _pack(file: IO[bytes], output: Path, paths: list[str], notes: dict[str, IO[bytes]]) -> None:
-    """Nothing depends on the time of packing, so the same mirror gives the same bytes."""
-    found = {path: status for path in paths if (status := _status_of(f"{output}/{path}"))}
-    newest = max((status.st_mtime for status in found.values()), default=0)
+def _pack(file: IO[bytes], output: Path, paths: set[str], notes: dict[str, IO[bytes]], began: float) -> None:
+    """What every run writes anew is dated `began`, so that the same mirror gives the same bytes."""
+    found = {path: status for path in sorted(paths) if (status := _status_of(f"{output}/{path}"))}
     tops = {folded(path.partition("/")[0]) for path in found}
     aside = f"{OUTPUTS_FOLDER}/" if tops & set(map(folded, notes)) else ""
     with gzip.GzipFile("", "wb", _LEVEL, file, mtime=0) as packed, tarfile.open(None, "w", packed) as tar:
@@ -96,10 +98,11 @@ def _pack(file: IO[bytes], output: Path, paths: list[str], notes: dict[str, IO[b
         for name, note in notes.items():
             size = note.seek(0, os.SEEK_END)
             note.seek(0)
-            tar.addfile(_member(f"{output.name}/{aside}{name}", size, newest), note)
+            tar.addfile(_member(f"{output.name}/{aside}{name}", size, began), note)
         for path, status in found.items():
-            with (output / path).open("rb") as content:
-                tar.addfile(_member(f"{output.name}/{path}", status.st_size, status.st_mtime), content)
+            modified = began if OUTPUTS_FOLDER in path.split("/") else status.st_mtime
+            with open(f"{output}/{path}", "rb") as content:
+                tar.addfile(_member(f"{output.name}/{path}", status.st_size, modified), content)
 
 
 def _status_of(path: str) -> os.stat_result | None:

@@ -29,7 +29,7 @@ def write_entry_pages(mirror: Mirror) -> None:
 
         written, entry = write_stubs(mirror, home), profile.index_name
     if entry not in written and catalog.files.select("1 LIMIT 1"):
-        page = redirect_page(home) if home else _contents_page(catalog, profile, starts)
+        page = _contents_page(catalog, profile, starts) if home is None else redirect_page(home)
         if mirror.publish(entry, page):
             written.add(entry)
 

@@ -19,6 +19,7 @@ from mirrorbot.outcome import Outcome, Status
 from mirrorbot.wording import printable, size_text
 
 TIMEOUT = 30
+_LONGEST_LINE = 998  # that SMTP carries as it is
 _VERDICTS = {
     Status.DONE: "is done",
     Status.SOME_FAILED: "is done, with some failures",
@@ -64,7 +65,8 @@ def _message(notify: Notify, outcome: Outcome, base_url: str | None, user: str) 
     message["Message-ID"] = make_msgid(domain=parseaddr(sender)[1].rpartition("@")[2])
     message["Auto-Submitted"] = "auto-generated"
     text = printable("\n\n".join([outcome.text(), *_directions(outcome, base_url)])).encode(errors="replace").decode()
-    message.set_content(text, cte=None if text.isascii() else "quoted-printable")
+    is_plain = text.isascii() and all(len(line) <= _LONGEST_LINE for line in text.splitlines())
+    message.set_content(text, cte="7bit" if is_plain else "quoted-printable")
     return message
 
 

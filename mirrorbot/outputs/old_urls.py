@@ -120,7 +120,10 @@ def _copy_for(path: str, by_query: dict[str, Move], mirror: Mirror) -> tuple[str
     file = files[0]
     if not file or file.is_page or any(not other or other.disk_digest != file.disk_digest for other in files):
         return None
-    keeps_type = splitext(name)[1].lower() == splitext(file.path)[1].lower()
+    # What only programs read does without an extension.
+    is_data = file.page_url or file.syntax is Syntax.FEED or file.mime.endswith("json")
+    extension = splitext(name)[1].lower()
+    keeps_type = extension == splitext(file.path)[1].lower() or (is_data and not extension)
     keeps_links = file.syntax in (None, Syntax.FEED) or dirname(name) == dirname(file.path)
     if keeps_type and keeps_links and name == safe_path(name) and file.size <= LARGEST_COPY and mirror.holds(file):
         return name, (mirror.root / file.path).read_bytes()

@@ -2,6 +2,7 @@
 
 from urllib.parse import quote
 
+from mirrorbot.links.kinds import Syntax
 from mirrorbot.store.catalog import Catalog
 from mirrorbot.store.memory import Profile
 from mirrorbot.store.naming import folded
@@ -14,6 +15,13 @@ def place_of(file: SavedFile, profile: Profile) -> str:
     if profile.layout == "site" and path.rpartition("/")[2] == profile.index_name:
         path = path.removesuffix(profile.index_name)
     return quote(path, safe="/@")
+
+
+def is_rewritten(file: SavedFile, profile: Profile) -> bool:
+    """Whether localizing points the document's links at the copy. A script that is only linked to is a download."""
+    if file.syntax is Syntax.FEED:
+        return profile.layout == "site"
+    return file.syntax is not None and (not file.is_script or file.page_url is not None)
 
 
 def file_at(catalog: Catalog, path: str) -> SavedFile | None:

@@ -47,13 +47,11 @@ class Redaction:
         return self.text(body.decode("latin-1")).encode("latin-1")
 
 
-def without_sessions(page: bytes) -> bytes:
-    """The page without the session ids that its own links carry. Text that speaks of session ids stays."""
+def without_sessions(page: bytes, url: str) -> bytes:
+    """The page without the session ids that its URL and its links carry. Text that speaks of session ids stays."""
     lowered = page.lower()
-    if not any(sign in lowered for sign in _SESSION_SIGNS):
-        return page
-    ids = set(session_params(b"#".join(_ADDRESS.findall(page)).decode("latin-1")).values())
-    for session in ids:
+    links = _ADDRESS.findall(page) if any(sign in lowered for sign in _SESSION_SIGNS) else []
+    for session in session_params(b"#".join([*links, url.encode()]).decode("latin-1")).values():
         if len(session) >= _DISTINCTIVE:
             page = page.replace(session.encode("latin-1"), HIDDEN.encode())
     return page

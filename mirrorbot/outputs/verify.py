@@ -12,6 +12,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from mirrorbot.links import Kind, Syntax, scan
+from mirrorbot.outputs.places import is_rewritten
 from mirrorbot.store import database
 from mirrorbot.store.memory import Profile
 from mirrorbot.store.mirror import Mirror
@@ -67,12 +68,12 @@ def verify(root: Path) -> Findings:
         files = list(catalog.files.each("disk_digest IS NOT NULL"))
         findings = Findings(len(files), sum(file.disk_size or 0 for file in files), is_localized=profile.is_localized)
         findings.unwritten = catalog.files.count() - len(files)
-        findings.needing_server = catalog.files.count("needs_server")
+        findings.needing_server = catalog.files.count("needs_server") if profile.layout == "offline" else 0
         generated = mirror.names.owned_by(GENERATED)
-    items = [
-        _Item(file.path, file.disk_digest, file.syntax if profile.is_localized else None, file.content_type)
-        for file in files
-    ]
+    items = []
+    for file in files:
+        has_local_links = profile.is_localized and is_rewritten(file, profile)
+        items.append(_Item(file.path, file.disk_digest, file.syntax if has_local_links else None, file.content_type))
     items += [_Item(path, None, Syntax.HTML if path.endswith(".html") else None, "") for path in generated]
     judge = _Judge(root, profile, findings)
     for result in _results(root, judge.top, sorted(items), findings.size):

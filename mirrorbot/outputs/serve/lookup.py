@@ -36,7 +36,7 @@ def plain_answer(root: Path, target: str, mount: str = "/", index_name: str = EN
     """What any static server would answer from the folder `root`, which it has at the URL path `mount`."""
     path, mark, query = target.partition("?")
     name = unquote(path[1:])
-    if any(part.startswith(".") and part != ".well-known" for part in name.split("/")):
+    if name.startswith("/") or any(part.startswith(".") and part != ".well-known" for part in name.split("/")):
         return None
     if file := _inside(root, name + index_name if path.endswith("/") else name):
         return Content(file, _guessed_type(file.name))
@@ -64,7 +64,7 @@ class Lookup:
             if published and target.startswith(f"{published}/") and self._answer(target[len(published) :], referer):
                 return self._answer(target, referer) or Forward(self._mount + target[len(published) + 1 :])
         elif target == "/" and referer is None and (start := self._start_target()):
-            return Forward(start) if start != "/" else self._answer(target, "/")
+            return self._answer(target, "/") if start.partition("#")[0] == "/" else Forward(start)
         return self._answer(target, referer)
 
     def _start_target(self) -> str | None:
@@ -78,8 +78,7 @@ class Lookup:
 
     def _answer(self, target: str, referer: str | None) -> Answer:
         path, mark, _ = target.partition("?")
-        name = unquote(path[1:])
-        if not mark and (file := file_at(self._catalog, name)):
+        if not mark and (file := self._linked_file(path, referer)):
             return self._from_file(file, "", target)
         # The entry page is for visitors. A page of the site that asks for / means the site's own.
         is_entry = not self._is_site and referer is None and target in ("/", f"/{ENTRY_PAGE}")
@@ -90,13 +89,22 @@ class Lookup:
                     return self._from_file(*found, target)
         if mark:
             return None if any(map(self._heeds_query, urls)) else self._answer(path, referer)
-        # Links in a page that is shown at its old path lead to the names of files, less their host's folder.
-        for folder in dict.fromkeys(["", *(_folder_of_host(url) for url in urls if not self._is_site)]):
-            index = self._profile.index_name if path.endswith("/") else ""
-            if file := file_at(self._catalog, folder + name + index):
+        for folder in () if self._is_site else map(_folder_of_host, urls):
+            if file := file_at(self._catalog, folder + unquote(path[1:])):
                 return self._from_file(file, "", target)
         index_name = self._profile.index_name if self._is_site else ENTRY_PAGE
         return plain_answer(self._root, target, self._mount, index_name)
+
+    def _linked_file(self, path: str, referer: str | None) -> SavedFile | None:
+        """The file that a localized link means by this path, which goes before an old URL that is spelled the same."""
+        name = unquote(path[1:])
+        if self._is_site:
+            return file_at(self._catalog, name + self._profile.index_name if path.endswith("/") else name)
+        if file := file_at(self._catalog, name):
+            return file
+        # In a page that is shown at its old path, links lose their host's folder.
+        is_at_old_path = referer and self._origins and not self._origin_of_folder(referer.split("/")[1])
+        return file_at(self._catalog, _folder_of_host(self._origins[0]) + name) if is_at_old_path else None
 
     def _old_urls(self, target: str, referer: str | None) -> Iterator[str]:
         """What the target may have been on the site, the likeliest first."""
