@@ -121,7 +121,7 @@ def _never_met(catalog: Catalog, lookup: Lookup) -> Iterator[str]:
         yield _row("note", f"it may lie beyond the links that {' and '.join(key for (key,) in limits)} left out")
     for url in lookup.similar():
         yield _row("similar", url)
-    yield _row("to copy", "add it to start, or set scope.sitemaps: true if the site's sitemap lists it")
+    yield _row("to copy", "add it to start; scope.sitemaps also finds pages that nothing links to")
 
 
 def _unfinished(catalog: Catalog) -> str:

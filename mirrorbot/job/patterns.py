@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 from ada_url import idna_to_unicode
@@ -83,6 +83,30 @@ class TextPatterns:
         return any(regex.search(text) for regex in self._regexes)
 
 
+class TextBody:
+    """A file's text, folded once for any number of rules."""
+
+    def __init__(self, text: str) -> None:
+        self.exact = text
+
+    @cached_property
+    def folded(self) -> str:
+        return _folded_words(self.exact)
+
+
+class Phrases:
+    """Finds any of several phrases in a text, in any letter case and however its lines are wrapped."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._regexes, phrases = _by_kind(patterns)
+        self._phrases = [_folded_words(phrase) for phrase in phrases]
+
+    def matches(self, body: TextBody) -> bool:
+        return any(phrase in body.folded for phrase in self._phrases) or any(
+            regex.search(body.exact) for regex in self._regexes
+        )
+
+
 class _Wildcard:
     """The literal pieces between the stars. Taking each at its first place needs no backtracking."""
 
@@ -116,6 +140,10 @@ def _by_kind(patterns: Iterable[str]) -> tuple[list[re.Pattern[str]], list[str]]
         else:
             wildcards.append(pattern)
     return regexes, wildcards
+
+
+def _folded_words(text: str) -> str:
+    return re.sub(r"[^\S ]\s*| \s+", " ", text.casefold())
 
 
 def _decoded(text: str) -> str:

@@ -9,7 +9,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import TYPE_CHECKING, Final
 
-from mirrorbot.job.patterns import REGEX_PREFIX, TextPatterns, UrlPatterns
+from mirrorbot.job.patterns import Phrases, TextBody, TextPatterns, UrlPatterns
 from mirrorbot.links.kinds import Kind
 from mirrorbot.policy.refusal import Refusal
 from mirrorbot.policy.urls import authority_of, without_port
@@ -57,7 +57,7 @@ class _Matcher:
         self.rule = rule
         self.verdict = None if rule.allow else Refusal(f"rules.{name}", f"denied by rule {number} ({_describe(rule)})")
         self.is_sized = rule.size_at_least is not None or rule.size_at_most is not None
-        self.text = TextPatterns(map(_anywhere, rule.text)) if rule.text else None
+        self.text = Phrases(rule.text) if rule.text else None
         self._url = UrlPatterns(rule.url) if rule.url else None
         self._host = TextPatterns(rule.host) if rule.host else None
         self._type = TextPatterns(rule.type) if rule.type else None
@@ -106,7 +106,6 @@ class RuleList:
         self._unknown_size = unknown_size
         # A download is judged again at every chunk.
         self._matchers_for = lru_cache(maxsize=512)(self._find_matchers)
-        self.reads_text = any(rule.text for rule in rules)
 
     def __bool__(self) -> bool:
         return bool(self._matchers)
@@ -136,6 +135,7 @@ class RuleList:
         """The verdict if the body turns out to have this size."""
         if_text_matches: list[Refusal | None] = []
         text = facts.text() if facts.complete and facts.text and any(matcher.text for matcher in matchers) else None
+        body = None if text is None else TextBody(text)
         for matcher in matchers:
             verdict = matcher.verdict
             if matcher.is_sized and not facts.declared and self._unknown_size != "measure":
@@ -144,7 +144,7 @@ class RuleList:
                 verdict = None if self._unknown_size == "allow" else _NO_SIZE
             elif not matcher.takes_size(size):
                 continue
-            if matcher.text is None or (text is not None and matcher.text.matches(text)):
+            if matcher.text is None or (body and matcher.text.matches(body)):
                 return _agreed([verdict, *if_text_matches])
             if not facts.complete:
                 if_text_matches.append(verdict)
@@ -152,10 +152,6 @@ class RuleList:
 
 
 _NO_SIZE = Refusal("rules.unknown_size", "a size rule applies, and the server gave no size")
-
-
-def _anywhere(phrase: str) -> str:
-    return phrase if phrase.startswith(REGEX_PREFIX) else f"*{phrase}*"
 
 
 def _possible_sizes(matchers: list[_Matcher], received: int) -> list[int]:

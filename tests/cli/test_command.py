@@ -1,6 +1,7 @@
 """The `mirrorbot` command: its help, its errors, and run, check and convert."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ import yaml
 
 from mirrorbot import __version__
 from tests.job.older_jobs import jobo, tags
-from tests.support import ROOT, Reply, closed_port, links, mirrorbot, scratch_folder
+from tests.support import ROOT, Reply, closed_port, links, mirrorbot, scratch_folder, start_mirrorbot
 from tests.support.commands import environment
 
 IMPORTS = {"PYTHONPROFILEIMPORTTIME": "1"}
@@ -108,6 +109,16 @@ def test_a_closed_pipe_is_no_traceback():
     done = subprocess.run(command, env=environment(), stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
     assert (done.returncode, done.stderr) == (1, b"")
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs a named pipe to keep the command waiting")
+def test_ctrl_c_is_no_traceback():
+    pipe = scratch_folder() / "site.yaml"
+    os.mkfifo(pipe)
+    with start_mirrorbot("check", pipe) as command, pipe.open("w"):
+        command.signal(signal.SIGINT)
+        run = command.wait()
+    assert (run.status, run.text) == (1, "mirrorbot: interrupted\n")
 
 
 def test_run_gives_3_for_a_usable_copy_with_failures_and_can_log_each_request(site):

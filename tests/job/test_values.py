@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from mirrorbot.errors import JobError
 from mirrorbot.job import load_job, values
-from mirrorbot.job.patterns import TextPatterns, UrlPatterns
+from mirrorbot.job.patterns import Phrases, TextBody, TextPatterns, UrlPatterns
 from mirrorbot.job.readers import Section, dotted
 from mirrorbot.job.schema import JOB
 
@@ -81,6 +81,21 @@ def test_a_portable_name_is_one_short_name(text):
 )
 def test_url_patterns(pattern, url, matches):
     assert UrlPatterns([pattern]).matches(url) is matches
+
+
+@pytest.mark.parametrize(
+    ("phrase", "matches"),
+    [
+        ("SIGN out", True),
+        ("* straße *", True),
+        ("sign*now", False),
+        (" ign", False),
+        ("re:sign", False),
+        ("re:Sign", True),
+    ],
+)
+def test_phrases(phrase, matches):
+    assert Phrases([phrase]).matches(TextBody("Sign\r\n   out now * STRASSE *")) is matches
 
 
 @seeded

@@ -92,10 +92,8 @@ def test_the_first_of_many_rules_wins():
     assert judge(rules, "/101/") == "allow"
 
 
-def test_what_a_list_needs():
+def test_an_empty_list_is_false():
     assert not RuleList("save", (), "measure")
-    assert rules_of("deny: {text: a}").reads_text
-    assert not rules_of("deny: '*'").reads_text
 
 
 sizes = st.integers(0, 8)
