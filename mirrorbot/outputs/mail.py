@@ -83,7 +83,7 @@ def _directions(outcome: Outcome, base_url: str | None) -> list[str]:
         paragraphs = [
             f"The archive{size} is on {machine}, at\n\n    {archive}",
             f"Copy it to where you want it, and unpack it:\n\n    tar -xzf {shlex.quote(archive.name)}",
-            f"Then open {folder}/index.html. The README in that folder describes the rest.",
+            f"That makes the folder {folder}, whose README.txt says how to open the copy.",
         ]
     if base_url:
         paragraphs.append(f"To publish the copy, put that folder's contents on your web server at\n\n    {base_url}")
