@@ -42,8 +42,8 @@ class Filler:
         (self.mirror.root / path).parent.mkdir(parents=True, exist_ok=True)
         (self.mirror.root / path).write_bytes(body)
 
-    def redirect(self, name, target):
-        self.catalog.put_redirect(self.id(name), Redirect(self.id(target), ""))
+    def redirect(self, name, target, is_twin=False):
+        self.catalog.put_redirect(self.id(name), Redirect(self.id(target), "", is_twin))
         self.visit(name, State.REDIRECTED, status=301)
 
     def delete(self, name):

@@ -4,10 +4,10 @@ const MORE_ROWS = 200;
 /** A link to the copy of a URL or, if it has none, to the URL itself. */
 function placeLink(id) {
   const [url, path] = DATA.places[id];
-  const isInSite = DATA.origin && url.startsWith(`${DATA.origin}/`);
+  const isInSite = DATA.origin && url.startsWith(`${DATA.origin}/`) && url !== `${DATA.origin}/`;
   const label = readable(isInSite ? url.slice(DATA.origin.length) : url);
   if (!path && !/^https?:/.test(url)) return label;
-  return element("a", { href: path ? localAddress(path) : url, title: url }, label);
+  return element("a", { href: path ? localAddress(path) : url, title: url, className: path ? "" : "online" }, label);
 }
 
 /** A disclosure whose content is made only once it is opened. */
@@ -20,9 +20,9 @@ function disclosure(className, label, content, open = false) {
 
 function holderList({ holders, held }) {
   const items = () => holders.map((id) => element("li", {}, placeLink(id)));
-  if (held === 1) return element("div", { className: "aside" }, "on ", placeLink(holders[0]));
+  if (held === 1) return element("div", { className: "aside" }, "linked from ", placeLink(holders[0]));
   const rest = held > holders.length && element("li", {}, `and ${numeral(held - holders.length)} more`);
-  return disclosure("aside", [`on ${counted(held, "page")}`], () => element("ul", {}, ...items(), rest), held <= 3);
+  return disclosure("aside", [`linked from ${counted(held, "page")}`], () => element("ul", {}, ...items(), rest), held <= 3);
 }
 
 function rowItem(row, tone) {

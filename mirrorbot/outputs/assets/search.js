@@ -20,7 +20,7 @@ function resultItem(page, finder) {
   return element("li", {},
     element("a", { href, dir: "auto" }, ...marked(page.title, finder)),
     element("p", { dir: "auto" },
-      heading && !page.title.includes(heading) && element("b", {}, ...marked(heading, finder), " "),
+      heading && !page.title.includes(heading) && element("b", {}, ...marked(heading, finder), text && " · "),
       ...marked(finder.excerpt(text), finder)),
     element("small", { className: "muted" }, page.path.replaceAll("/", " › ")));
 }

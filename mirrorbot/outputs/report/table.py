@@ -23,7 +23,8 @@ def _inert(text: str) -> str:
 
 _COLUMNS = {
     "url": "url.url",
-    "result": f"coalesce({_named('state', _RESULTS)}, CASE WHEN gone.id THEN 'gone' ELSE 'kept' END)",
+    "result": f"""CASE WHEN is_twin AND state = {State.REDIRECTED.value} THEN 'duplicate'
+        WHEN visit.id THEN {_named("state", _RESULTS)} WHEN gone.id THEN 'gone' ELSE 'kept' END""",
     "status": "status",
     "kind": _named("kind", {kind.value: kind.name.lower() for kind in Kind}),
     "depth": "depth",

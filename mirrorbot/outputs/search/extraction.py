@@ -15,19 +15,24 @@ LONGEST_PASSAGE = 1200
 LONGEST_HEADING = 300
 
 _UNREAD = (
-    "script, style, template, noscript, iframe, noembed, noframes, svg, select, button, textarea, rt, rp, "
+    "script, style, template, noscript, iframe, noembed, noframes, svg, select, textarea, rt, rp, "
     "a.headerlink, a.anchor-link, a.header-anchor, a.hash-link, .mw-editsection"
 )
 _SURROUNDINGS = (
     "nav, [role=navigation], [role=banner], [role=contentinfo], [role=search], .navheader, .navfooter, "
     ":is(footer, .footer, #footer):not(article *, section *, blockquote *)"
 )
-_PERHAPS_MENUS = "header, aside, " + ", ".join(
-    f":is(div, ul, ol, table, td, p):is([class*={word} i], [id*={word} i])"
-    for word in ("nav", "menu", "sidebar", "breadcrumb", "toc")
+_PERHAPS_MENUS = "header:not(article *, main *), aside, :is(div, ul, ol, table, td, p):is({})".format(
+    ", ".join(
+        f"[{attribute}{test} i]"
+        for attribute in ("class", "id")
+        for test in ("*=menu", "*=sidebar", "*=breadcrumb", "^=nav", "$=nav", "*=' nav'", "^=toc", "$=toc")
+    )
 )
 _MAIN = "main, [role=main]"
-_LANDMARKS = "h1, h2, h3, h4, h5, h6, dt[id], a[name]"
+_HEADINGS = "h1, h2, h3, h4, h5, h6, dt[id]"
+_LANDMARKS = f"{_HEADINGS}, a[name]:not(:is({_HEADINGS}) *)"
+_ODD_BLOCKS = "caption, ol, pre, center, form, fieldset, legend, label, button, dialog, hgroup, dir, xmp, listing"
 _LAYOUT = PlainText(bullet="", images=True, table_cell_separator=" ")
 _CUT = "\ufdd0"  # a code point that Unicode keeps out of text
 _PASSAGE = re.compile(
@@ -53,7 +58,7 @@ def read_text(text: str) -> Content:
 def read_html(markup: str, *, is_xml: bool = False) -> Content:
     if is_xml:
         markup = _EMPTY_XML_ELEMENT.sub(r"<\1\2></\1>", markup)
-    document = turbohtml.parse(markup.replace(_CUT, ""), positions=False, allow_declarative_shadow_roots=False)
+    document = turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
     document.remove(_UNREAD)
     title = _line(document.select_one("title"))[:LONGEST_HEADING]
     first_heading = _line(document.select_one(f":is({_MAIN}) h1") or document.select_one("h1"))[:LONGEST_HEADING]
@@ -61,48 +66,61 @@ def read_html(markup: str, *, is_xml: bool = False) -> Content:
         return Content(title, [])
     main = _without_surroundings(body)
     link_share = _link_share(main)
-    for numbered in main.select("ol"):
-        numbered.tag = "ul"
-    starts = _mark_sections(main)
-    texts = main.to_text(_LAYOUT)[:MOST_CHARACTERS].split(_CUT)
-    passages = [passage for start, text in zip(starts, texts, strict=False) for passage in _passages(*start, text)]
+    _simplify_blocks(main)
+    passages = [passage for section in _sections(main) for passage in _passages(*section)]
     return Content(title or first_heading, passages, first_heading, link_share)
 
 
 def _without_surroundings(body: Element) -> Element:
     """The part of a page that is its own, without what a site repeats around every page."""
+    nearly_all = _length(body) * 0.9
     for element in body.select(_SURROUNDINGS):
-        if element.select_one(_MAIN) is None:  # An end tag that is missing puts the whole page inside.
+        # An end tag that is missing puts the whole page inside.
+        if _length(element) < nearly_all and element.select_one(_MAIN) is None:
             element.extract()
     main = body.select_one(_MAIN)
     if main is None or _length(main) < _length(body) / 2:
         main = body
-    whole = _length(main)
+    nearly_all = _length(main) * 0.9
     for element in main.select(_PERHAPS_MENUS):
-        if _link_share(element) > 0.6 and _length(element) < whole * 0.8:
+        if _length(element) < nearly_all and _link_share(element) > 0.6:
             element.extract()
     return main
 
 
-def _mark_sections(main: Element) -> list[tuple[str, str]]:
-    """Put _CUT before each section of the text, and return the anchor and heading of each."""
-    starts = [("", "")]
-    landmarks = [(element, _anchor(element)) for element in main.select(_LANDMARKS)]
-    for element, anchor in landmarks:
-        if element.tag == "a":
-            if element.closest("h1, h2, h3, h4, h5, h6, dt[id]") is None:
-                starts.append((anchor, ""))
-                element.insert_before(Text(_CUT))
-        elif element.tag == "dt":
-            starts.append((anchor, _defined_name(element, anchor)))
-            element.insert_before(Text(_CUT))
-        elif (
-            element.select_one("h1, h2, h3, h4, h5, h6, dt") is None
-            and 0 < len(heading := _line(element)) <= LONGEST_HEADING
-        ):
-            starts.append((anchor or starts[-1][0], heading))
-            element.set_text(_CUT)
-    return starts
+def _simplify_blocks(main: Element) -> None:
+    """Left alone, `to_text` would skip captions, number lists, and run other blocks into their neighbours."""
+    for caption in main.select("table > caption"):
+        if (table := caption.closest("table")) is not None:
+            table.insert_before(caption)
+    for element in main.select(_ODD_BLOCKS):
+        element.tag = "div"
+
+
+def _sections(main: Element) -> Iterator[tuple[str, str, str]]:
+    """The anchor, heading and text of each section. A numbered mark shows where each begins in the text."""
+    starts = {"": ("", "")}
+    anchor = ""
+    for element, own_anchor in [(element, _anchor(element)) for element in main.select(_LANDMARKS)]:
+        if (heading := _heading(element, own_anchor)) is not None:
+            anchor, number = own_anchor or anchor, str(len(starts))
+            starts[number] = anchor, heading
+            element.insert_before(Text(f"{_CUT}{number}{_CUT}"))
+            if element.tag not in ("a", "dt"):
+                element.extract()
+    pieces = ["", *re.split(f"{_CUT}([0-9]+){_CUT}", main.to_text(_LAYOUT)[:MOST_CHARACTERS])]
+    for number, text in zip(pieces[::2], pieces[1::2], strict=True):
+        yield *starts.get(number, ("", "")), text
+
+
+def _heading(element: Element, anchor: str) -> str | None:
+    """The heading of the section that an element begins, or None if it begins none."""
+    if element.tag == "a":
+        return ""
+    if element.tag == "dt":
+        return _defined_name(element, anchor)
+    is_unclosed = element.select_one(_HEADINGS) is not None
+    return heading if not is_unclosed and 0 < len(heading := _line(element)) <= LONGEST_HEADING else None
 
 
 def _anchor(element: Element) -> str:
@@ -121,7 +139,8 @@ def _anchor(element: Element) -> str:
 def _name(node: Node | None) -> str:
     if not isinstance(node, Element):
         return ""
-    return node.attr("id") or (node.tag == "a" and node.attr("name")) or ""
+    name = node.attr("id") or (node.tag == "a" and node.attr("name")) or ""
+    return name if len(name) <= LONGEST_HEADING else ""
 
 
 def _defined_name(term: Element, anchor: str) -> str:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from pathlib import PurePosixPath
 
-from mirrorbot.outputs.search.extraction import LONGEST_HEADING, Content
+from mirrorbot.outputs.search.extraction import Content
 from mirrorbot.outputs.search.words import LONGEST_WORD, pair, words_in, words_of
 
 # The text gives a term up to TEXT, by BM25's formula with a fixed usual length.
@@ -69,7 +69,7 @@ def _name_weights(content: Content) -> dict[str, float]:
 
 def _address_weights(content: Content, path: str) -> dict[str, float]:
     file = PurePosixPath(path)
-    anchors = {passage.anchor[:LONGEST_HEADING] for passage in content.passages if not passage.heading}
+    anchors = {passage.anchor for passage in content.passages if not passage.heading}
     names = [(file.stem, FILE_NAME), (f"{file.parent.name} {file.stem}", FOLDER_AND_FILE)]
     return _best_weights(names + [(anchor, ANCHOR) for anchor in anchors])
 
