@@ -35,7 +35,12 @@ _PRESCAN = 1024  # bytes in which browsers look for a declaration
 
 def decode(body: bytes, content_type: str, url: str) -> str:
     """The text of a document."""
-    return html_to_unicode(content_type, body, url=url)[1]
+    return html_to_unicode(content_type, _padded(body), url=url)[1]
+
+
+def _padded(body: bytes) -> bytes:
+    """w3lib 2.6 panics on input that stops right after the name of a meta tag."""
+    return body + b" " if body[-5:].lower() == b"<meta" else body
 
 
 def to_utf8(body: bytes, charset: str) -> bytes:
@@ -60,7 +65,7 @@ class Source:
         rule = _CHARSET_RULE.match(body[:_PRESCAN].decode("latin-1")) if syntax is Syntax.CSS else None
         # A sheet's own rule ranks after its header's parameter. It cannot be true of UTF-16, being legible as ASCII.
         own_label = rule[1].lower().replace("utf-16", "utf-8") if rule and rule[1].isascii() else ""
-        self.charset = html_encoding(f"{content_type};charset={own_label}", body, url=url)
+        self.charset = html_encoding(f"{content_type};charset={own_label}", _padded(body), url=url)
         self.query_charset = "utf-8" if self.charset.startswith("utf-16") else self.charset
         self.convert_before = self.convert_after = ""  # the charset to leave for UTF-8, before or after splicing
         if self.charset in _NOT_ASCII_BASED:
@@ -72,7 +77,7 @@ class Source:
 
         self.lost_label = ""  # the header's name for the charset, if the file does not say the same itself
         if http_content_type_encoding(content_type) and not read_bom(body)[0]:
-            stated = resolve_encoding(own_label) if rule else html_body_declared_encoding(body[:_PRESCAN])
+            stated = resolve_encoding(own_label) if rule else html_body_declared_encoding(_padded(body[:_PRESCAN]))
             if stated != self.charset or syntax is Syntax.SCRIPT:
                 self.lost_label = _HEADER_LABEL.findall(content_type)[0].lower()
 

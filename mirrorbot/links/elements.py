@@ -33,6 +33,7 @@ _URL_ATTRIBUTES = {
     for element in elements.split()
 }
 _SRCSETS = ("srcset", "imagesrcset")
+_OLD_LAZY = ("lazy-src", "lazysrc", "lazy_src", "_src", "original")  # from before data attributes
 _CSS_ATTRIBUTES = (
     "style",
     "fill",
@@ -47,7 +48,9 @@ _CSS_ATTRIBUTES = (
 )
 
 # Patterns for the names of the attributes that this module reads, so that the scanner can pass over other tags.
-READ_ALWAYS = "|".join(sorted({name for _, name in _URL_ATTRIBUTES} | {*_SRCSETS, "srcdoc", r"\w+:href", "on[a-z]+"}))
+READ_ALWAYS = "|".join(
+    sorted({name for _, name in _URL_ATTRIBUTES} | {*_SRCSETS, *_OLD_LAZY, "srcdoc", r"\w+:href", "on[a-z]+"})
+)
 READ_IF_CALLING = "|".join(_CSS_ATTRIBUTES)  # only if the value holds a parenthesis
 
 _LOADED_RELATIONS = {"stylesheet", "manifest", "preload", "modulepreload", "apple-touch-startup-image"}
@@ -92,8 +95,8 @@ def scan_tag(tag: Tag, element: str) -> Iterator[Spot]:
             yield from changed(tag.removal(name), form=Form.IF_LOCAL, text=loaded[3].text, kind=loaded[3].kind)
         if element in ("use", "track"):
             yield NEEDS_SERVER
-    elif element in ("video", "audio"):
-        # The sources of a recording are its children, and from disk a request for CORS can only fail.
+    elif element in ("video", "audio", "img"):
+        # Its sources are other elements, and from disk a request for CORS can only fail.
         yield from tag.removal("crossorigin")
 
 
@@ -138,7 +141,7 @@ def _scan_value(tag: Tag, element: str, name: str, text: str) -> Iterator[Spot]:
         yield from url_spot(text, *_GUESSED)
     elif name in _CSS_ATTRIBUTES:
         yield from scan_css(text, in_page=True)
-    elif name.startswith("data-"):
+    elif name.startswith("data-") or name in _OLD_LAZY:
         yield from _scan_data(element, name, text)
     elif name.startswith("on") and name.isalpha():
         yield from Script(text).spots()
@@ -192,7 +195,8 @@ def _scan_data(element: str, name: str, text: str) -> Iterator[Spot]:
         yield from scan_css(text, *_GUESSED)
     elif _LAZY.fullmatch(name) and element in _LAZY_ELEMENTS and not name.endswith("url"):
         yield from url_spot(text, Kind.FRAME if element == "iframe" else Kind.REQUISITE)
-    elif (names_asset(url) and ("/" in url or _LAZY.fullmatch(name))) or (
-        _LAZY.fullmatch(name) and not name.endswith(("url", "src")) and URL_LIKE.match(url)
-    ):
+    elif names_asset(url):
+        if "/" in url or element == "img" or _LAZY.fullmatch(name):
+            yield from url_spot(text, *_GUESSED)
+    elif _LAZY.fullmatch(name) and not name.endswith("url") and element not in ("a", "button") and URL_LIKE.match(url):
         yield from url_spot(text, *_GUESSED)

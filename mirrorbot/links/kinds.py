@@ -45,6 +45,9 @@ _GENERIC_TYPES = _UNKNOWN_TYPES | {"text/plain", "application/octet-stream", "bi
 _HTML_START = (
     rb"(?i)<(?:(?:!doctype html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[\s>]|!--)"
 )
+_CSS_START = (
+    rb"(?s)(?>\s|/\*.*?\*/)*+(?:@(?:charset|import|media|font-face)\b|[\w\s.#*,:>-]++\{\s*+[\w-]++\s*+:[^{}<]++\})"
+)
 _BINARY_START = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WEBP|WAVE|AVI )|\0\0..ftyp|\0\0\x01\0|\x1aE\xdf\xa3|OggS\0"
     rb"|ID3[\x02-\x04]|wOF[F2]|%PDF-|PK\x03\x04|\x1f\x8b|\xd0\xcf\x11\xe0",
@@ -67,6 +70,8 @@ def syntax_of(mime: str, url: str, head: bytes) -> Syntax | None:
         for ending, syntax in _BY_ENDING.items():
             if path.endswith(ending) and path.count("/") > 2 and not (mime == "text/html" and b"</" in head):
                 return syntax
+    if (mime in _UNKNOWN_TYPES or mime == "text/html") and re.match(_CSS_START, head):
+        return Syntax.CSS
     if mime in _BY_TYPE:
         return _BY_TYPE[mime]
     if is_script_type(mime):

@@ -9,7 +9,7 @@ from mirrorbot.links.spots import repeated
 from mirrorbot.links.tags import ATTRIBUTE_NAME, CDATA, COMMENT, NAME, SPACE, TAG_REST, VALUE, Tag
 
 RAW_TEXT = frozenset(("script", "style", "textarea", "title", "xmp", "iframe", "noembed", "noframes", "plaintext"))
-_ALWAYS_READ = "|".join(sorted(RAW_TEXT | {"svg", "math", "noscript", "meta", "param", "video", "audio"}))
+_ALWAYS_READ = "|".join(sorted(RAW_TEXT | {"svg", "math", "noscript", "meta", "param", "video", "audio", "img"}))
 _END = rf"[{SPACE}/>]"
 
 _COMMON_ATTRIBUTES = repeated(' (?:class|title|id|role|rel|target|tabindex|aria-[a-z]++)="[^"]*+"')

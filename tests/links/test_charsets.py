@@ -51,6 +51,13 @@ def test_bytes_that_are_invalid_in_the_charset_stay():
     assert localized_bytes(b'<meta charset=utf-8>\xff<a href="/a">') == b'<meta charset=utf-8>\xff<a href="../a">'
 
 
+@pytest.mark.parametrize("content_type", ["", "text/html; charset=utf-8"])
+@pytest.mark.parametrize("page", ["<img src=/a><meta", "<img src=/a>".ljust(1019) + "<META name=a>"], ids=len)
+def test_a_meta_tag_may_be_cut_off_by_the_end_of_the_page_or_of_the_prescan(page, content_type):
+    assert found(page, content_type=content_type) == ["/a"]
+    assert decode(page.encode(), content_type, URL).rstrip() == page
+
+
 def test_a_path_is_utf8_and_a_query_is_in_the_documents_charset():
     page = '<meta charset="big5"><a href="/茶?茶&#9731;">'.encode("big5")
     assert found(page) == ["/%E8%8C%B6?%AF%F9%26%239731%3B"]
@@ -66,6 +73,9 @@ def test_a_second_byte_is_no_backslash():
     [
         ("text/html", "/a.css", b"<p>Not found", Syntax.HTML),
         ("text/html", "/a.css?v=1", b"p{}", Syntax.CSS),
+        ("text/html", "/style.php", b"/* theme */ body, a:hover { color: red }", Syntax.CSS),
+        ("text/html", "/config.php", b"var config = {colour: 'red'}", Syntax.HTML),
+        ("", "/theme", b"@import 'a';", Syntax.CSS),
         ("text/html", "/picture.php", png(), None),
         ("text/plain", "/a.js", b"", Syntax.SCRIPT),
         ("text/plain", "/a.html", b"<html>", None),

@@ -26,6 +26,7 @@ from tests.links.documents import ORIGIN, localized
         ('<form action="/find.html">', '<form action="../find.html">'),
         ('<base href="/x/" target=_top><a href="a">', '<base target=_top><a href="../x/a">'),
         ('<script integrity="x" src="/a" crossorigin></script>', '<script src="../a"></script>'),
+        ('<picture><source srcset="a"><img crossorigin>', '<picture><source srcset="a"><img>'),
         ('<video crossorigin><source src="a">', '<video><source src="a">'),
         ('<meta http-equiv="Content-Security-Policy" content="img-src x"><p>', "<p>"),
         ("<iframe sandbox=allow-forms></iframe>", '<iframe sandbox="allow-forms allow-same-origin"></iframe>'),

@@ -72,6 +72,6 @@ def link_address(file, text):
 def local_file(file, address):
     """The existing file that a relative address in `file` names."""
     assert not urlsplit(address).scheme and not address.startswith("/"), f"{address} in {file} is not relative"
-    target = Path(url2pathname(urlsplit(urljoin(file.as_uri(), address)).path))
+    target = Path(url2pathname(urlsplit(urljoin(file.as_uri(), address.strip())).path))
     assert target.is_file(), f"{address} in {file} leads to no file"
     return target
