@@ -123,6 +123,13 @@ CASES = {
         "a.png",
         files={"art/d.svg": f'<?xml version="1.0"?>{SVG}<image href="~/a.png"/></svg>'},
     ),
+    "sandbox": Case('<iframe sandbox src="~/f.html"></iframe>', "a.png", files={"f.html": '<img src="~/a.png">'}),
+    "custom-property": Case(
+        '<b style="--picture: url(~/a.png)"></b>',
+        "a.png",
+        '<link rel="stylesheet" href="~/css/deep/s.css">',
+        {"css/deep/s.css": "b { background: var(--picture) }"},
+    ),
     "script-literal": Case(
         '<img id="i"><script src="~/js/s.js"></script>', "a.png", files={"js/s.js": 'i.src = "~/a.png"'}
     ),
@@ -131,7 +138,7 @@ CASES = {
 
 def serve(site, other):
     serve_cases(site, CASES)
-    site.routes["/"] += links("/elsewhere.html", "/font.html", "/strict.xhtml")
+    site.routes["/"] += links("/elsewhere.html", "/font.html", "/strict.xhtml", "/mislabelled.html")
     site.page(
         "/elsewhere.html", f'<b></b><img src="//{other.host}/a.png">', SHEET.replace("~", other.url("/@ui/kit@2"))
     )
@@ -146,6 +153,10 @@ def serve(site, other):
         "application/xhtml+xml",
     )
     site.image("/x.png?a&b")
+    # PHP calls whatever it sends HTML unless it is told otherwise. Pages in quirks mode accept that even for styles.
+    site["/mislabelled.html"] = "<link rel=stylesheet href=/css.php><img src=/img.php><script src=/js.php></script>"
+    for name, body in ("css", b"body { color: red }"), ("img", png()), ("js", "document.write('Grüße')".encode()):
+        site[f"/{name}.php"] = Reply(body, "text/html; charset=UTF-8")
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -181,6 +192,11 @@ def test_a_web_font_loads(origin, copy, browser):
     tab = browser.open(copy.file(origin.url("/font.html")))
     assert tab.evaluate("document.fonts.ready.then(fonts => [...fonts].map(font => font.status))") == ["loaded"]
     assert browser.online_requests == []
+
+
+def test_requisites_that_their_server_calls_html_still_work(origin, copy, chromium):
+    url = origin.url("/mislabelled.html")
+    assert_same_look(chromium, url, copy.file(url))
 
 
 def test_xhtml_stays_well_formed(origin, copy, browser):
