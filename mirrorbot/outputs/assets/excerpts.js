@@ -1,5 +1,6 @@
 // The piece of a page that answers a query. search/excerpts.py does the same for the terminal.
 const LENGTH = 220;
+const KEPT = 200;
 const LEAD = 60;
 const CLUSTER = /.[\u0300-\u036f\u3099\u309a\uff9e\uff9f]*/gsu;
 const UNSPACED = new RegExp(`^[${unspaced}]`, "u");
@@ -61,8 +62,8 @@ class Finder {
 
   /** The stretch of `text` that has most of the words, the earliest of equals. */
   excerpt(text) {
-    const starts = [0, ...this.spans(text).map(([start]) => Math.max(0, start - LEAD))];
-    const start = bestOf(starts, (at) => this.fit(text.slice(at, at + LENGTH - 20)));
+    const starts = [0, ...this.spans(text).map(([start]) => Math.max(0, Math.min(start - LEAD, text.length - KEPT)))];
+    const start = bestOf(starts, (at) => this.fit(text.slice(at, at + KEPT)));
     const end = start + LENGTH;
     const stretch = text.slice(start, end).replace(/\p{Surrogate}/gu, "");
     const opening = start ? `… ${stretch.replace(/^[!-~]{0,20} /, "")}` : stretch;

@@ -32,7 +32,7 @@ def build_index(mirror: Mirror) -> None:
     try:
         _update(mirror)
     except sqlite3.DatabaseError as error:
-        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise
         (mirror.root / STATE).unlink(missing_ok=True)
         _update(mirror)

@@ -8,6 +8,7 @@ from mirrorbot.outputs.search.shards import PageText, Passage
 from mirrorbot.outputs.search.words import LETTER, UNSPACED, fold
 
 LENGTH = 220
+KEPT = 200  # of those, the characters that are left after a cut word is dropped
 LEAD = 60  # characters before the first match
 _CLUSTER = re.compile(".[\u0300-\u036f\u3099\u309a\uff9e\uff9f]*", re.DOTALL)
 
@@ -56,8 +57,8 @@ class Finder:
 
     def excerpt(self, text: str) -> str:
         """The stretch of `text` that has most of the words, the earliest of equals."""
-        starts = [0, *(max(0, span.start - LEAD) for span in self.spans(text))]
-        start = max(starts, key=lambda start: self._fit(text[start : start + LENGTH - 20]))
+        starts = [0, *(max(0, min(span.start - LEAD, len(text) - KEPT)) for span in self.spans(text))]
+        start = max(starts, key=lambda start: self._fit(text[start : start + KEPT]))
         end = start + LENGTH
         opening = "… " + re.sub(r"^[!-~]{0,20} ", "", text[start:end]) if start else text[:end]
         return re.sub(r" [!-~]{0,20}$", "", opening) + " …" if end < len(text) else opening
