@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from mirrorbot.links.assets import names_asset
 from mirrorbot.links.css import scan_css
 from mirrorbot.links.escaping import PERCENT, REFRESH, SRCSET, Unescaped
 from mirrorbot.links.kinds import Kind
-from mirrorbot.links.scripts import Script, names_asset
+from mirrorbot.links.scripts import Script
 from mirrorbot.links.spots import BLANKS, NEEDS_SERVER, Form, Spot, changed, edit, repeated, url_spot
 from mirrorbot.links.tags import SPACE, Tag
 from mirrorbot.links.urls import URL_LIKE, without_breaks

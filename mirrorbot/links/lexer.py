@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from mirrorbot.links.assets import EXTENSION
 from mirrorbot.links.spots import repeated
 
 _REACH = 80  # characters of code that are looked at before a literal
 _DOUBLE, _SINGLE = (repeated(rf"[^{quote}\\\n\r]++", r"\\\r\n", r"\\[\s\S]") for quote in "\"'")
 _COMMENT = r"//[^\n\r]*+|/\*[\s\S]*?(?:\*/|\Z)|<!--[^\n\r]*+"
-_NO_URL = r""""[^"\\\n\r./]*+"|'[^'\\\n\r./]*+'"""
+# Strings that cost no Python: those with no dot or slash, and the items of a list or a table that name no asset.
+_ITEM = "|".join(q + repeated(rf"[^{q}\\\n\r.]++", r"\\[^\r]", rf"(?!{EXTENSION.pattern})\.") + q for q in "\"'")
+_NO_URL = rf""""[^"\\\n\r./]*+"|'[^'\\\n\r./]*+'|(?:(?<=[\[{{,:])|(?<=[,:] ))(?:{_ITEM})"""
 _REST_OF_LINE = repeated(r"[^\\\n\r]++", r"\\\r\n", r"\\[\s\S]?")  # after a string that never closes
 _TOKEN = rf"""(?:(?P<string>"{_DOUBLE}"|'{_SINGLE}')|(?P<comment>{_COMMENT})|(?P<sign>[/`{{}}])|{_REST_OF_LINE})"""
 _NEXT = re.compile(repeated(r"""[^"'`/<]++""", _NO_URL, "<(?!!--)") + _TOKEN)
@@ -40,7 +43,7 @@ class Lexer:
         return " ".join([*self._code, self._text[self._code_start :]])
 
     def literals(self) -> Iterator[Literal]:
-        """The strings that hold a dot, a slash or an escape, and the templates that have no placeholders."""
+        """The strings that may hold a URL, and the templates that have no placeholders."""
         text, position = self._text, 0
         braces: list[int] = []  # how many are open in each placeholder that is open
         while position < len(text):

@@ -6,12 +6,13 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
+from mirrorbot.links.assets import embedded_assets
 from mirrorbot.links.css import scan_css
 from mirrorbot.links.elements import removal_of, scan_tag
 from mirrorbot.links.escaping import MARKUP, Unescaped
 from mirrorbot.links.kinds import Kind, is_script_type
 from mirrorbot.links.manifests import scan_import_map
-from mirrorbot.links.scripts import Script, embedded_assets
+from mirrorbot.links.scripts import Script
 from mirrorbot.links.spots import NEEDS_SERVER, Form, Reference, Spot, Spots, edit, url_spot
 from mirrorbot.links.tags import Tag
 from mirrorbot.links.tokens import (

@@ -3,25 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from mirrorbot.links.escaping import CSS, MARKUP, STRING, Unescaped
+from mirrorbot.links.assets import CODE, DATA_FILE, EXTENSION, embedded_assets, names_asset
+from mirrorbot.links.escaping import STRING, Unescaped
 from mirrorbot.links.kinds import Kind
 from mirrorbot.links.lexer import Lexer, Literal
 from mirrorbot.links.spots import NEEDS_SERVER, Form, Spot, changed, url_spot
 from mirrorbot.links.urls import URL_LIKE
-
-_CODE = "css|m?js"
-_EXTENSIONS = f"{_CODE}|a?png|jpe?g|gif|webp|avif|svg|ico|bmp|woff2?|[ot]tf|mp[34]|webm|og[gv]|wav"
-_EXTENSION = re.compile(rf"\.(?i:{_EXTENSIONS})\b")
-_PATH = r"""[^\x00-\x20"'`<>{}|\\^*$?#:;]"""
-_ASSET = re.compile(
-    rf"(?:(?:https?:)?//[\w.:\[\]-]++/|(?!//))(?:{_PATH}|(?<=\w) (?=[\w(]))*(?<=[^/.])\.(?P<type>{_EXTENSIONS})"
-    r"""(?:[?#][^\s"'<>{}]*+)?""",
-    re.IGNORECASE,
-)
-_DATA_FILE = re.compile(rf"(?:https?:)?{_PATH}+\.(?:json|wasm)(?:\?[\w=&.-]*+)?")
-_EMBEDDED = re.compile(
-    r"""\b(?:(?:src|href|poster)=["']?|(?P<css>url)\(["']?)(?P<url>[^\s"'<>()]++)(?P<closed>["')> ])?""", re.IGNORECASE
-)
 
 # These look at the end of the code before a literal.
 _IMPORT = re.compile(r"(?<![\w$.])(?:(?P<static>from|import)|import\s*\()$")
@@ -44,26 +31,13 @@ _ENDS_ARGUMENT = re.compile(rf"{_GAP}[,)]")
 _OPTIONS = re.compile(r"\s*+,\s*+\{")  # which may name another method than GET
 _OWN_URL = re.compile(r"\s*,\s*import\.meta\.url\s*[,)]")
 
-_REQUESTS = re.compile(
-    r"""(?<![\w$.])(?:window\.)?fetch\s*\(\s*[^)\s]|\.open\(\s*["'](?i:get|post)["']|\$\.(?:ajax|get|getJSON)\("""
-    r"|\bnew\s+(?:Shared)?Worker\s*\("
-)
-_LONGEST_URL = 2000
-
-
-def names_asset(text: str) -> bool:
-    """Whether the text is plainly the URL of an image, a style sheet, a script, a font or a recording."""
-    if len(text) > _LONGEST_URL or not _EXTENSION.search(text) or not _ASSET.fullmatch(text):
-        return False
-    return " " not in text or "/" in text.partition(" ")[0]
-
-
-def embedded_assets(text: str) -> Iterator[Unescaped]:
-    """The URLs of assets in a piece of markup or CSS that a script will put into the page."""
-    for found in _EMBEDDED.finditer(text):
-        in_place = found["css"] or "<" in text[max(0, found.start() - 200) : found.start()]
-        if in_place and found["closed"] and names_asset(found["url"]):
-            yield Unescaped(found["url"], found.start("url"), CSS if found["css"] else MARKUP)
+# Each starts with plain text, which the regex engine finds many times faster than one of several choices.
+_REQUESTS = [
+    re.compile(r"fetch(?:(?<![\w$.]fetch)|(?<=window\.fetch))\s*+\(\s*+[^)]"),
+    re.compile(r"""\.open\(\s*+["'](?i:get|post)["']"""),
+    re.compile(r"\$\.(?:ajax|get|getJSON)\("),
+    re.compile(r"new\s++(?:Shared)?Worker\s*+\("),
+]
 
 
 class Script:
@@ -81,12 +55,12 @@ class Script:
         lexer = Lexer(self._text)
         for literal in lexer.literals():
             raw = self._text[literal.start : literal.end]
-            if literal.before.endswith(("(", "=", "from", "import")) or _EXTENSION.search(raw):
+            if literal.before.endswith(("(", "=", "from", "import")) or EXTENSION.search(raw):
                 value = Unescaped(raw, literal.start, STRING)
                 yield from value.lift(self._read(value.text, literal))
         code = lexer.code()
         self.depends_on_charset = not (self._is_module or code.isascii())
-        if any(word in code for word in ("fetch", ".open(", "$.", "Worker")) and _REQUESTS.search(code):
+        if any(request.search(code) for request in _REQUESTS):
             yield NEEDS_SERVER
 
     def _read(self, value: str, literal: Literal) -> Iterator[Spot]:
@@ -102,13 +76,13 @@ class Script:
         elif "importScripts" in literal.before and _IMPORT_SCRIPTS.search(literal.before):
             if _ENDS_ARGUMENT.match(self._text, after):
                 yield from url_spot(value, Kind.REQUISITE)
-        elif _FETCH.search(before) and _DATA_FILE.fullmatch(value):
+        elif _FETCH.search(before) and DATA_FILE.fullmatch(value):
             if _ENDS_ARGUMENT.match(self._text, after) and not _OPTIONS.match(self._text, after):
                 yield from self._guess(value, literal, rewrite=True)
         elif self._navigates and _NAVIGATION.search(before):
             if (ending := _ENDS_VALUE.match(self._text, after)) and not ending["plus"]:
                 yield from url_spot(value, Kind.PAGE)
-        elif _EXTENSION.search(value):
+        elif EXTENSION.search(value):
             yield from self._read_value(value, literal)
 
     def _read_value(self, value: str, literal: Literal) -> Iterator[Spot]:
@@ -123,7 +97,7 @@ class Script:
                 for url in embedded_assets(value):
                     yield from url.lift(self._guess(url.text, literal, rewrite=True))
         # A name such as "Node.js" is a file only where it is being loaded.
-        elif starts_value and ("/" in value or not re.search(rf"\.(?:{_CODE})\b", value) or _LOADING.search(before)):
+        elif starts_value and ("/" in value or not re.search(rf"\.(?:{CODE})\b", value) or _LOADING.search(before)):
             yield from self._guess(value, literal, rewrite=not ending["plus"])
 
     def _guess(self, url: str, literal: Literal, *, rewrite: bool) -> Iterator[Spot]:

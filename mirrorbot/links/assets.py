@@ -1,0 +1,36 @@
+"""Tell by its looks whether a piece of text names a file that a page would load."""
+
+import re
+from collections.abc import Iterator
+
+from mirrorbot.links.escaping import CSS, MARKUP, Unescaped
+
+CODE = "css|m?js"
+_EXTENSIONS = f"{CODE}|a?png|jpe?g|gif|webp|avif|svg|ico|bmp|woff2?|[ot]tf|mp[34]|webm|og[gv]|wav"
+EXTENSION = re.compile(rf"\.(?i:{_EXTENSIONS})\b")
+_PATH = r"""[^\x00-\x20"'`<>{}|\\^*$?#:;]"""
+_ASSET = re.compile(
+    rf"(?:(?:https?:)?//[\w.:\[\]-]++/|(?!//))(?:{_PATH}|(?<=\w) (?=[\w(]))*(?<=[^/.])\.(?P<type>{_EXTENSIONS})"
+    r"""(?:[?#][^\s"'<>{}]*+)?""",
+    re.IGNORECASE,
+)
+DATA_FILE = re.compile(rf"(?:https?:)?{_PATH}+\.(?:json|wasm)(?:\?[\w=&.-]*+)?")
+_EMBEDDED = re.compile(
+    r"""\b(?:(?:src|href|poster)=["']?|(?P<css>url)\(["']?)(?P<url>[^\s"'<>()]++)(?P<closed>["')> ])?""", re.IGNORECASE
+)
+_LONGEST_URL = 2000
+
+
+def names_asset(text: str) -> bool:
+    """Whether the text is plainly the URL of an image, a style sheet, a script, a font or a recording."""
+    if len(text) > _LONGEST_URL or not EXTENSION.search(text) or not _ASSET.fullmatch(text):
+        return False
+    return " " not in text or "/" in text.partition(" ")[0]
+
+
+def embedded_assets(text: str) -> Iterator[Unescaped]:
+    """The URLs of assets in a piece of markup or CSS that a script will put into the page."""
+    for found in _EMBEDDED.finditer(text):
+        in_place = found["css"] or "<" in text[max(0, found.start() - 200) : found.start()]
+        if in_place and found["closed"] and names_asset(found["url"]):
+            yield Unescaped(found["url"], found.start("url"), CSS if found["css"] else MARKUP)
