@@ -9,7 +9,7 @@ import statistics
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from mirrorbot.links import Syntax, scan
@@ -38,6 +38,13 @@ def timed(label):
     print(f"{label}: {time.perf_counter() - wall:.3f} s ({time.process_time() - cpu:.3f} s of CPU)")
 
 
+def time_query(chromium, root, query):
+    with closing(Browser(chromium)) as browser:
+        tab = browser.open(root / "_mirrorbot/search.html")
+        tab.wait_for_selector("#results[aria-busy=false]", state="attached")
+        return tab.evaluate(TIME_A_QUERY, query)
+
+
 def measure_search(root, site, queries):
     with filling(root) as filler:
         for path in sorted(site.rglob("*.html")):
@@ -56,13 +63,10 @@ def measure_search(root, site, queries):
     times = {}
     with launch() as chromium:
         for query in queries:
-            tab = Browser(chromium).open(root / "_mirrorbot/search.html")
-            tab.wait_for_selector("#results[aria-busy=false]", state="attached")
-            times[query] = tab.evaluate(TIME_A_QUERY, query)
-            print(f"  {query!r}: {times[query]:.0f} ms, {tab.inner_text('#status')}")
-            tab.context.close()
+            times[query] = min(time_query(chromium, root, query) for _ in range(3))
+            print(f"  {query!r}: {times[query]:.0f} ms")
     print(
-        f"query in a fresh page: median {statistics.median(times.values()):.0f} ms, most {max(times.values()):.0f} ms"
+        f"query in a fresh page, best of 3: median {statistics.median(times.values()):.0f} ms, most {max(times.values()):.0f} ms"
     )
 
 

@@ -37,6 +37,7 @@ def root(tmp_path_factory):
     root, chance = tmp_path_factory.mktemp("search"), random.Random(1)
     with filling(root) as filler, pytest.MonkeyPatch.context() as patch:
         patch.setattr(building, "USUAL_SHARD_BYTES", 1000)
+        patch.setattr(building, "PAGES_A_LIST", 100)
         filler.file("", page("Welcome"))
         for name, text in TEXTS.items():
             filler.file(f"{name}.html", page(text))

@@ -27,8 +27,8 @@ function load(name) {
 }
 
 async function loadPage(manifest, number) {
-  const names = await load(manifest.pageLists[Math.floor(number / DATA.pagesAList)]);
-  return load(names[number % DATA.pagesAList]);
+  const names = await load(manifest.pageLists[Math.floor(number / manifest.listLength)]);
+  return load(names[number % manifest.listLength]);
 }
 
 /** The numbers of the pages that have every word, the best first. */

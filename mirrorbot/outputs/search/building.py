@@ -15,7 +15,7 @@ from mirrorbot.outputs.search import shards
 from mirrorbot.outputs.search.corpus import Page, pages_of
 from mirrorbot.outputs.search.extraction import MOST_CHARACTERS, Content, read_html, read_text
 from mirrorbot.outputs.search.inverter import Inverter
-from mirrorbot.outputs.search.shards import PAGES_A_LIST, Manifest, PageText, Postings
+from mirrorbot.outputs.search.shards import Manifest, PageText, Postings
 from mirrorbot.outputs.search.weights import weigh
 from mirrorbot.outputs.search.words import ALPHABET
 from mirrorbot.store.mirror import Mirror
@@ -24,6 +24,7 @@ from mirrorbot.store.records import SavedFile
 
 STATE = f"{STATE_FOLDER}/search.sqlite"
 USUAL_SHARD_BYTES = 40_000
+PAGES_A_LIST = 4096
 PAGES_A_COMMIT = 1000
 
 
@@ -54,7 +55,7 @@ def _update(mirror: Mirror) -> None:
             manifest = _write_shards(mirror, pages, source, inverter)
     site = site_name(mirror.catalog)
     links = [*link_to_copy(mirror.catalog), ("Report", REPORT_PAGE)]
-    data = {"site": site, "links": links, "alphabet": ALPHABET, "pagesAList": PAGES_A_LIST}
+    data = {"site": site, "links": links, "alphabet": ALPHABET}
     mirror.publish(SEARCH_PAGE, render_app("search", f"Search {site}", data, ["query", "ranking", "excerpts"]))
     for name in present - names - _shards_in(manifest):
         (mirror.root / shards.path_of(name)).unlink()
@@ -103,7 +104,7 @@ def _write_shards(mirror: Mirror, pages: list[Page], source: str, inverter: Inve
 
     names = [page.name for page in pages]
     lists = [write(names[start : start + PAGES_A_LIST]) for start in range(0, len(names), PAGES_A_LIST)]
-    manifest = Manifest(source, "".join(str(page.standing) for page in pages), [], [], lists)
+    manifest = Manifest(source, "".join(str(page.standing) for page in pages), [], [], lists, PAGES_A_LIST)
     for first_term, entries in _cut(inverter.postings({name: number for number, name in enumerate(names)})):
         manifest.first_terms.append(first_term)
         manifest.term_shards.append(write(entries))

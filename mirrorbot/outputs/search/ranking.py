@@ -9,7 +9,7 @@ from pathlib import Path
 from mirrorbot.errors import MirrorError
 from mirrorbot.outputs.search import shards
 from mirrorbot.outputs.search.query import Wanted
-from mirrorbot.outputs.search.shards import PAGES_A_LIST, Manifest, PageText, TermShard
+from mirrorbot.outputs.search.shards import Manifest, PageText, TermShard
 from mirrorbot.outputs.search.words import pair
 
 MOST_SHARDS = 12  # for one prefix
@@ -30,8 +30,9 @@ class Index:
         self._terms = cache(lambda name: shards.load(root, name, TermShard))
 
     def page(self, number: int) -> PageText:
-        names = shards.load(self._root, self._manifest.page_lists[number // PAGES_A_LIST], list[str])
-        return shards.load(self._root, names[number % PAGES_A_LIST], PageText)
+        page_list, place = divmod(number, self._manifest.list_length)
+        names = shards.load(self._root, self._manifest.page_lists[page_list], list[str])
+        return shards.load(self._root, names[place], PageText)
 
     def rank(self, query: list[Wanted]) -> list[int]:
         """The numbers of the pages that have every word, the best first."""

@@ -15,7 +15,6 @@ from mirrorbot.store.names import OUTPUTS_FOLDER
 
 FOLDER = f"{OUTPUTS_FOLDER}/search"
 MANIFEST = "index"
-PAGES_A_LIST = 256
 _OPENING, _CLOSING = b"shard(", b")\n"
 
 Shard = TypeVar("Shard")
@@ -40,7 +39,8 @@ class Manifest(Struct, rename="camel"):
     standings: str  # a digit for each page, by its number: how much the other pages link to it
     first_terms: list[str]  # of each term shard
     term_shards: list[str]
-    page_lists: list[str]  # each holds the names of PAGES_A_LIST page texts
+    page_lists: list[str]  # each holds the names of some pages' texts
+    list_length: int
 
 
 def name_for(content: bytes) -> str:
