@@ -65,9 +65,8 @@ def measure_search(root, site, queries):
         for query in queries:
             times[query] = min(time_query(chromium, root, query) for _ in range(3))
             print(f"  {query!r}: {times[query]:.0f} ms")
-    print(
-        f"query in a fresh page, best of 3: median {statistics.median(times.values()):.0f} ms, most {max(times.values()):.0f} ms"
-    )
+    median, most = statistics.median(times.values()), max(times.values())
+    print(f"query in a fresh page, best of 3: median {median:.0f} ms, most {most:.0f} ms")
 
 
 def measure_report(root, urls):
