@@ -1,0 +1,62 @@
+"""Replies that the browser's tabs and the crawl share, so that each file is fetched once."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Hashable
+from contextlib import suppress
+
+from mirrorbot.net.replies import REDIRECTS
+from mirrorbot.policy.bounds import MIB
+from mirrorbot.render.messages import Reply
+
+CAPACITY = 64 * MIB
+LASTING = (200, 404, 410)
+OVERHEAD = 2048  # bytes, for a reply's key and headers
+
+
+class ReplyCache:
+    """Drops what was used longest ago. Whoever is fetching a reply claims its key, and the others wait."""
+
+    def __init__(self, longest_wait: float, capacity: int = CAPACITY) -> None:
+        self._longest_wait = longest_wait
+        self._capacity = capacity
+        self._size = 0
+        self._replies: OrderedDict[Hashable, Reply] = OrderedDict()
+        self._claims: dict[Hashable, tuple[object, asyncio.Event]] = {}
+
+    async def get_or_claim(self, key: Hashable, owner: object) -> Reply | None:
+        """After None, `owner` fetches the reply, and calls `release` however that ends."""
+        # Another middleware may swallow a request of the crawl, whose claim then never ends.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._longest_wait):
+                while (claim := self._claims.get(key)) and claim[0] is not owner:
+                    await claim[1].wait()
+        if reply := self._replies.get(key):
+            self._replies.move_to_end(key)
+        else:
+            self._claims.setdefault(key, (owner, asyncio.Event()))
+        return reply
+
+    def release(self, key: Hashable) -> None:
+        if claim := self._claims.pop(key, None):
+            claim[1].set()
+
+    def share(self, key: Hashable, reply: Reply, *, with_redirects: bool = False) -> None:
+        """Keep a reply that is likely to hold for the run. A page's redirect may only be a detour for a cookie."""
+        if reply.status not in LASTING and not (with_redirects and reply.status in REDIRECTS):
+            return
+        self._drop(key)
+        if _weight(reply) <= self._capacity // 2:
+            # A cookie is set once. Setting it again could undo a newer value.
+            self._replies[key] = reply.without_cookies()
+            self._size += _weight(reply)
+        while self._size > self._capacity:
+            self._drop(next(iter(self._replies)))
+
+    def _drop(self, key: Hashable) -> None:
+        if reply := self._replies.pop(key, None):
+            self._size -= _weight(reply)
+
+
+def _weight(reply: Reply) -> int:
+    return len(reply.body) + OVERHEAD

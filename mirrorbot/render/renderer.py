@@ -1,0 +1,164 @@
+"""Turning the crawl's replies into rendered pages."""
+
+import asyncio
+import logging
+import re
+from collections.abc import Coroutine, Sequence
+from hashlib import sha256
+from typing import Any, NamedTuple, TypeVar
+
+from playwright.async_api import Browser
+from scrapy.crawler import Crawler
+from scrapy.http import HtmlResponse, Response
+
+from mirrorbot.crawl.site import SiteCrawl
+from mirrorbot.job.patterns import UrlPatterns
+from mirrorbot.links import Kind
+from mirrorbot.net.fetch import Failed, Fetch, Refused, Stopped
+from mirrorbot.net.replies import challenge_in
+from mirrorbot.policy.refusal import Refusal
+from mirrorbot.policy.urls import origin_of
+from mirrorbot.render.browser import Chromium
+from mirrorbot.render.cache import ReplyCache
+from mirrorbot.render.gateway import Gateway
+from mirrorbot.render.messages import Reply
+from mirrorbot.render.routes import split_route
+from mirrorbot.render.tab import Snapshot, Unrenderable, open_tab
+from mirrorbot.store.records import SavedFile, Visit
+
+logger = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
+
+MOST_CLICKS = 8
+STOP_CHECK = 0.1  # seconds
+
+_SCRIPTING = re.compile(r"""<(?:\w+:)?script[\s>/]|[\s"'/]on[a-z]+\s*=""", re.IGNORECASE)
+
+
+class Way(NamedTuple):
+    """How to reach a page: load `shell` at `url`, then click the links to `clicks`."""
+
+    url: str
+    shell: Reply
+    clicks: Sequence[str] = ()
+
+
+class Renderer:
+    def __init__(
+        self, crawler: Crawler, site: SiteCrawl, cache: ReplyCache, chromium: Chromium, timeout: float
+    ) -> None:
+        self._cache = cache
+        self._crawler = crawler
+        self._site = site
+        self._patterns = UrlPatterns(site.job.render)
+        self._chromium = chromium
+        self._timeout = timeout
+
+    def wants(self, visit: Visit, url: str) -> bool:
+        return visit.kind in (Kind.PAGE, Kind.FRAME) and self._patterns.matches(split_route(url)[0])
+
+    async def shell_at(self, url: str) -> Reply:
+        """What the server has for a page of the crawl, whichever of its hash routes `url` names."""
+        url, _ = split_route(url)
+        if reply := await self._cache.get_or_claim(url, object()):
+            return reply
+        try:
+            request = Fetch().request(url)
+            request.meta["dont_redirect"] = True
+            reply = Reply.of(await self._crawler.engine.download_async(request))
+            self._cache.share(url, reply)
+        finally:
+            self._cache.release(url)
+        return reply
+
+    async def rendered(self, visit: Visit, fetch: Fetch, response: Response) -> Response:
+        """The page as its scripts build it, or else `response`."""
+        if response.status == 404:
+            way = await self._way_by_clicks(visit, response.url)
+        else:
+            way = Way(response.url, Reply.of(response)) if _is_scripted(response) else None
+        if way is None:
+            return response
+        earlier = fetch.known if fetch.known and fetch.known.is_page else None
+        try:
+            snapshot = await self._unless_stopped(self._render(visit, way))
+        except Unrenderable as problem:
+            logger.debug("Rendering %s: %s", response.url, problem.__cause__ or problem)
+            if earlier:
+                raise Failed(f"it {problem}, so the earlier copy stays", key="render") from None
+            fetch.remark = Refusal("render", f"it {problem}, so its plain HTML was saved")
+            return response
+        if snapshot is None:
+            return response
+        _judge_gaps(snapshot, fetch, earlier)
+        # With no validators, the next run asks for the whole page.
+        headers = {"Content-Type": snapshot.content_type}
+        return HtmlResponse(response.url, headers=headers, body=snapshot.body, request=response.request)
+
+    async def _way_by_clicks(self, visit: Visit, url: str) -> Way | None:
+        """A static host answers 404 for an application's routes, which only its own links can reach."""
+        catalog, clicks = self._site.mirror.catalog, [url]
+        for step in reversed(catalog.way_to(visit)[-1 - MOST_CLICKS : -1]):
+            step_url = self._site.numbering.spelling(step.id) or catalog.url(step.id)
+            if origin_of(step_url) != origin_of(url) or not self.wants(step, step_url):
+                return None
+            try:
+                shell = await self.shell_at(step_url)
+            except Refused:
+                return None
+            if shell.status != 404:
+                return Way(step_url, shell, clicks) if _is_scripted(shell.as_response(step_url)) else None
+            clicks.insert(0, step_url)
+        return None
+
+    async def _render(self, visit: Visit, way: Way) -> Snapshot | None:
+        """None if the clicks do not lead to a route of the application."""
+        async with self._chromium.tabs:
+            browser = await self._chromium.running()
+            try:
+                return await self._render_in(browser, visit, way)
+            except Unrenderable:
+                if browser.is_connected():
+                    raise
+            # The browser may have died of another tab's page.
+            return await self._render_in(await self._chromium.running(), visit, way)
+
+    async def _render_in(self, browser: Browser, visit: Visit, way: Way) -> Snapshot | None:
+        url = "".join(split_route(way.url))
+        gateway = Gateway(self._crawler, self._site, self._cache, visit, way.url)
+        user_agent = self._crawler.settings["USER_AGENT"]
+        async with open_tab(browser, gateway, url, way.shell, user_agent, self._timeout) as tab:
+            for target in way.clicks:
+                if not await tab.follow_route(target):
+                    return None
+            return await tab.snapshot()
+
+    async def _unless_stopped(self, work: Coroutine[Any, Any, Result]) -> Result:
+        task = asyncio.create_task(work)
+        try:
+            while not (task.done() or self._site.network.is_stopped):
+                await asyncio.wait([task], timeout=STOP_CHECK)
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+        # A page that was finished during the stop has had its requests cut off.
+        if self._site.network.is_stopped:
+            raise Stopped
+        return task.result()
+
+
+def _is_scripted(response: Response) -> bool:
+    is_page = response.status == 200 and isinstance(response, HtmlResponse)
+    return is_page and bool(_SCRIPTING.search(response.text)) and not challenge_in(response)
+
+
+def _judge_gaps(snapshot: Snapshot, fetch: Fetch, earlier: SavedFile | None) -> None:
+    """A page that lacked some of its data is better than none, but must not replace one that had it."""
+    if not snapshot.gaps:
+        return
+    own = [gap.url for gap in snapshot.gaps if gap.is_own]
+    missing = min(own or [gap.url for gap in snapshot.gaps])
+    if earlier and sha256(snapshot.body).digest() != earlier.digest and (own or len(snapshot.body) < earlier.size):
+        raise Failed(f"its scripts did not get {missing}, so the earlier copy stays", key="render")
+    fetch.remark = Refusal("render", f"its scripts did not get {missing}")

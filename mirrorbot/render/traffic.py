@@ -1,0 +1,133 @@
+"""Intercepting every request of a tab.
+
+This speaks the DevTools protocol. Playwright's own routing lets redirects pass unseen and switches CORS off, which
+would let one site's script read another's replies with the crawl's login.
+"""
+
+import asyncio
+from contextlib import suppress
+from time import monotonic
+from typing import Any, NamedTuple
+
+from playwright.async_api import CDPSession, Error
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Headers
+
+from mirrorbot.middlewares.retry import TRANSIENT
+from mirrorbot.net.fetch import Failed, NoSuchHost
+from mirrorbot.render.gateway import Gateway
+from mirrorbot.render.messages import CODE, Call, Reply
+from mirrorbot.render.permits import is_needed
+
+MOST_REQUESTS = 5000
+MOST_RELOADS = 2
+STAY = Reply(204, Headers({"Content-Type": "text/plain"}), b"")  # ends a navigation, and leaves the page as it is
+
+
+class Gap(NamedTuple):
+    """Data or code that a page asked for and did not get, though another try might."""
+
+    url: str
+    is_own: bool  # from the page's own site
+
+
+class Traffic:
+    def __init__(self, session: CDPSession, gateway: Gateway, url: str, shell: Reply) -> None:
+        self.requests = 0
+        self.gaps: list[Gap] = []
+        self.forwards_to: str | None = None  # where the page tried to go
+        self.is_closed = False  # while True, nothing is sent
+        self._session = session
+        self._gateway = gateway
+        self._url = url.partition("#")[0]
+        self._shell = shell
+        self._main_frame = ""
+        self._loads = 0
+        self._pending: dict[asyncio.Task[None], Call] = {}
+        self._fault: Exception | None = None
+
+    async def start(self) -> None:
+        self._main_frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+        for cookie in self._gateway.cookies.initial():
+            with suppress(Error):  # One that the browser finds malformed is still sent by the crawl.
+                await self._session.send("Network.setCookie", cookie)
+        self._gateway.cookies.note(self._shell)
+        self._session.on("Fetch.requestPaused", self._on_request)
+        await self._session.send("Fetch.enable")
+
+    def stop(self) -> None:
+        self.is_closed = True
+        for task in self._pending:
+            task.cancel()
+
+    async def wait(self, deadline: float) -> float:
+        """Wait for the requests that are under way, and return the deadline with the time added that is not the page's.
+
+        Scripts and styles take as long as the downloader lets them. Other requests may be meant never to end.
+        """
+        if code := [task for task, call in self._pending.items() if call.purpose in CODE]:
+            began = monotonic()
+            await asyncio.wait(code)
+            deadline += monotonic() - began
+        if others := dict(self._pending):
+            began = monotonic()
+            grace = max(self._gateway.expected_wait(call.url, len(others)) for call in others.values())
+            _, late = await asyncio.wait(others, timeout=max(deadline - began, 1) + grace)
+            self.gaps += [self._gap(others[task]) for task in late if others[task].is_data]
+            deadline = 0 if late else deadline + min(grace, monotonic() - began)
+        if self._fault:
+            raise self._fault
+        return deadline
+
+    def _on_request(self, event: dict[str, Any]) -> None:
+        call = Call.from_event(event)
+        task = asyncio.create_task(self._serve(event, call))
+        self._pending[task] = call
+        task.add_done_callback(self._pending.pop)
+
+    async def _serve(self, event: dict[str, Any], call: Call) -> None:
+        reply = None
+        try:
+            is_navigation = call.purpose == "Document" and event["frameId"] == self._main_frame
+            reply = await (self._navigate(call) if is_navigation else self._fetch(call))
+        except Exception as error:
+            self._fault = error
+        with suppress(Error):  # The page may have withdrawn the request.
+            which = {"requestId": event["requestId"]}
+            if reply:
+                await self._session.send("Fetch.fulfillRequest", which | reply.as_fulfilment())
+            else:
+                await self._session.send("Fetch.failRequest", which | {"errorReason": "Failed"})
+
+    async def _navigate(self, call: Call) -> Reply:
+        if call.method != "GET":
+            return STAY
+        if self._loads and call.url != self._url:
+            self.forwards_to = self.forwards_to or call.url
+            return STAY
+        self._loads += 1
+        if self._loads == 1:
+            return self._shell
+        reply = await self._fetch(call) if self._loads <= 1 + MOST_RELOADS else None
+        return reply or STAY
+
+    async def _fetch(self, call: Call) -> Reply | None:
+        if self.is_closed or self.requests >= MOST_REQUESTS or not is_needed(call):
+            return None
+        self.requests += 1
+        try:
+            reply = await self._gateway.answer(call)
+        except IgnoreRequest as error:
+            if isinstance(error, Failed) and (self._gateway.is_own(call.url) or not isinstance(error, NoSuchHost)):
+                self._note_failure(call)
+            return None
+        if reply.status in TRANSIENT or (reply.status in (401, 403) and self._gateway.is_logged_in):
+            self._note_failure(call)
+        return reply
+
+    def _note_failure(self, call: Call) -> None:
+        if call.is_data or call.purpose == "Script":
+            self.gaps.append(self._gap(call))
+
+    def _gap(self, call: Call) -> Gap:
+        return Gap(call.url.partition("?")[0], self._gateway.is_own(call.url))
