@@ -21,10 +21,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> int:
     job = job_from(spider_arguments(options))
-    if job.session.cookie_file:
-        from mirrorbot.job.cookie_file import read_cookie_file
-
-        read_cookie_file(job.session.cookie_file)
     if job.batch and "://" not in job.batch:
         from mirrorbot.job.batch import read_batch_file
 

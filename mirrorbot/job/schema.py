@@ -11,7 +11,7 @@ from mirrorbot.job import kinds
 from mirrorbot.job.kinds import FLAG, number, one_of
 from mirrorbot.job.readers import Key, ListOf, Section
 from mirrorbot.job.secret import Secret
-from mirrorbot.job.special_readers import BatchList, InputFile, RenderedPages, RuleList, SampleLevels, Steps, TlsTrust
+from mirrorbot.job.special_readers import BatchList, CookieFile, RenderedPages, RuleList, SampleLevels, Steps, TlsTrust
 
 Step = Literal["download", "localize", "index", "archive"]
 Within = Literal["folder", "host", "domain", "anywhere", "listed"]
@@ -168,7 +168,7 @@ class Session(Struct, frozen=True):
     """Cookies and logins."""
 
     cookies: Annotated[bool, Key(FLAG, "Keep cookies and send them back.")] = True
-    cookie_file: Annotated[Path | None, Key(InputFile(), "A browser's exported cookies.txt.")] = None
+    cookie_file: Annotated[Path | None, Key(CookieFile(), "A browser's exported cookies.txt.")] = None
     auth: Annotated[tuple[Auth, ...], Key(ListOf(Section(Auth, "logins")), "HTTP logins, by host.")] = ()
     forms: Annotated[tuple[Form, ...], Key(ListOf(Section(Form, "forms")), "No other form is ever submitted.")] = ()
     avoid_actions: Annotated[bool, Key(FLAG, "While logged in, skip log-out, delete and like links.")] = True

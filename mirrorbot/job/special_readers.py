@@ -54,14 +54,31 @@ class BatchList(InputFile):
         return None if node.is_null else str(super().read(node, key))
 
 
+class CookieFile(InputFile):
+    def read(self, node: Node, key: str) -> Any:
+        if path := super().read(node, key):
+            from mirrorbot.job.cookie_file import read_cookie_file
+
+            read_cookie_file(path)  # So that a wrong one is refused with the job.
+        return path
+
+
 class TlsTrust(InputFile):
     kind = "true, false or path"
 
     def read(self, node: Node, key: str) -> Any:
         if node.is_null:
             raise node.error(key, "expected true, false or the path of a CA file")
-        text = node.text(key)
-        return values.parse_flag(text) if values.is_flag(text) else super().read(node, key)
+        if values.is_flag(node.text(key)):
+            return values.parse_flag(node.text(key))
+        import ssl
+
+        path = super().read(node, key)
+        try:
+            ssl.create_default_context(cafile=path)
+        except OSError:
+            raise node.error(key, f"{path} holds no readable certificate in the PEM format") from None
+        return path
 
 
 class Steps(ListOf):

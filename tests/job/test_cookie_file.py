@@ -7,7 +7,7 @@ from urllib.request import Request
 import pytest
 
 from mirrorbot.job.cookie_file import read_cookie_file
-from tests.job.loading import refusal
+from tests.job.loading import START, load, refusal
 
 CLEAN = (
     "# Netscape HTTP Cookie File\n"
@@ -62,3 +62,8 @@ def test_an_empty_value_whose_tab_was_stripped():
 def test_a_wrong_file_is_explained_without_its_values(saved, expected):
     message = refusal(header, saved, "https://example.org/")
     assert message.startswith("cookies.txt") and expected in message and "hunter2" not in message
+
+
+def test_a_wrong_file_is_refused_with_its_job():
+    Path("cookies.txt").write_text("session=abc")
+    assert "cookies.txt, line 1: expected domain" in refusal(load, START + "session.cookie_file: cookies.txt")

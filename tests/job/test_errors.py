@@ -37,6 +37,7 @@ def test_the_whole_message():
         ("network:\n  connections: 0", 3, "or auto"),
         ("network:\n  proxy: ftp://proxy:21", 3, "socks5://"),
         ("network:\n  verify_tls: ca.pem", 3, "there is no file ca.pem"),
+        ("network:\n  verify_tls: site.yaml", 3, "holds no readable certificate"),
         ('network:\n  headers: {X-A: "a\\r\\nX-B: b"}', 3, "one line of text"),
         ("files:\n  index_name: ../index.html", 3, "a short name"),
         ("sample:\n  pages: [1, 1, 1, 1, 1, 1, 1]", 3, "1 to 6 levels"),
