@@ -6,6 +6,8 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
+from mirrorbot.links.urls import folder_of as folder_of
+
 if TYPE_CHECKING:
     from tldextract import TLDExtract
 
@@ -35,10 +37,6 @@ def without_port(authority: str) -> str:
 def path_and_query(url: str) -> tuple[str, str]:
     path, _, query = url[len(origin_of(url)) :].partition("?")
     return path or "/", query
-
-
-def folder_of(path: str) -> str:
-    return path[: path.rfind("/") + 1]
 
 
 def plain_spelling(path: str) -> str:
