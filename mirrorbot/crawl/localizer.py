@@ -14,8 +14,8 @@ from mirrorbot.crawl.numbering import Memo, Numbering
 from mirrorbot.crawl.reader import Reader
 from mirrorbot.crawl.worker import MOST_CALLS, Worker
 from mirrorbot.job import Job
-from mirrorbot.links import Style, Syntax
-from mirrorbot.outputs.places import place_of
+from mirrorbot.links import Style
+from mirrorbot.outputs.places import is_rewritten, place_of
 from mirrorbot.store.memory import Profile
 from mirrorbot.store.mirror import Mirror
 from mirrorbot.store.records import LINK_BITS, SavedFile, State
@@ -102,15 +102,15 @@ class Localizer:
             self._fail(error)
 
     async def _bring_up_to_date(self, file: SavedFile) -> None:
-        is_rewritten = self._is_on and self._is_rewritten(file)
-        targets = self._targets(self._catalog.links(file.id)) if is_rewritten else []
+        rewrites = self._is_on and is_rewritten(file, self._profile)
+        targets = self._targets(self._catalog.links(file.id)) if rewrites else []
         terms = f"{self._manner}{file.path}{file.content_type}{file.page_url}{targets}".encode()
-        written_for = blake2b(file.digest + (terms if is_rewritten else AS_SERVED), digest_size=12).digest()
+        written_for = blake2b(file.digest + (terms if rewrites else AS_SERVED), digest_size=12).digest()
         is_there = self._mirror.holds(file)
         if is_there and written_for == file.written_for and not (self._transform and file.is_page):
             return
         packed_body, rewrite = self._catalog.packed_original(file.id), None
-        if is_rewritten:
+        if rewrites:
             packed_body, packed_scan, targets = await self._scanned(file, packed_body, targets)
             rewrite = Rewrite(packed_scan, place_of(file, self._profile), targets, self._style)
         staged = self._mirror.staging.new_path(file.id)
@@ -122,11 +122,6 @@ class Localizer:
         if digest != on_disk:
             self._mirror.staging.land_later(staged, file.path)
         await asyncio.sleep(0)
-
-    def _is_rewritten(self, file: SavedFile) -> bool:
-        if file.syntax == Syntax.FEED:
-            return self._style.site
-        return not file.is_script or file.page_url is not None
 
     async def _scanned(
         self, file: SavedFile, packed_body: bytes, targets: list[str | None]

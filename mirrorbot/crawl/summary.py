@@ -46,7 +46,8 @@ def summarize(job: Job, catalog: Catalog, current: Pass, seconds: float, error: 
         lines.append(f"Search: {job.output / OUTPUTS_FOLDER / 'search.html'}")
     status, headline = (Status.FAILED, str(error)) if error else _ending(job, catalog, tally, current)
     if tally.files and status != Status.FAILED:
-        headline += f" Open {job.output / ENTRY_PAGE}"
+        is_for_hosting = catalog.profile().layout == "site"
+        headline += f" Preview it with: {_serve_command(job)}" if is_for_hosting else f" Open {job.output / ENTRY_PAGE}"
     return Outcome(status, headline, str(job.output.absolute()), lines, tally.files, tally.size)
 
 
@@ -97,6 +98,9 @@ def _advice(job: Job, catalog: Catalog, tally: Tally) -> Iterator[str]:
         yield f"{counted(shells, 'page')} may be empty until scripts run. To copy what they build, set render: true."
     elif "download" in job.steps and tally.pages == 1 and not tally.reasons and not tally.queued:
         yield "The start page links to no other page."
-    if job.files.layout == "offline" and catalog.files.count("needs_server"):
-        command = f"mirrorbot serve {quote(str(job.output))}"
-        yield f"Some pages use features that browsers refuse on files. To see them whole, run: {command}"
+    if catalog.profile().layout == "offline" and catalog.files.count("needs_server"):
+        yield f"Some pages use features that browsers refuse on files. To see them whole, run: {_serve_command(job)}"
+
+
+def _serve_command(job: Job) -> str:
+    return f"mirrorbot serve {quote(str(job.output))}"

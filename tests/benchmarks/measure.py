@@ -1,20 +1,17 @@
 """Timing a command, and serving a folder to it from nginx."""
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.__main__ import SEARCH_PATH
 from tests.support.commands import environment
-from tests.support.machine import wait_until
+from tests.support.machine import program, wait_until
 
 SCRAPY = (sys.executable, "-m", "scrapy")
 MIRRORBOT = (sys.executable, "-m", "mirrorbot")
@@ -29,12 +26,11 @@ class Cost(NamedTuple):
 
 
 def measure(*command, folder):
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)), cwd=folder, env=environment(), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    return Cost(time.perf_counter() - began, usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10))
+    # A child of this process would start with this process's memory as its peak, so GNU time stands between.
+    timed = [program("time"), "--format=%e %M", *map(str, command)]
+    finished = subprocess.run(timed, cwd=folder, env=environment(), capture_output=True, check=False)
+    seconds, kilobytes = map(float, finished.stderr.splitlines()[-1].split())
+    return Cost(seconds, kilobytes / 1024)
 
 
 @contextmanager
@@ -72,7 +68,7 @@ def nginx(site, *, delay=0.0, most_per_second=None):
         server = _lines([f"listen 127.0.0.1:{port}", f'root "{Path(site).resolve()}"'])
         server += f"location / {{ {_lines(gate)} }} location @answer {{ {_lines(answer)} }}"
         (home / "conf").write_text(f"{_lines(main)} events {{}} http {{ {_lines(http)} server {{ {server} }} }}")
-        with subprocess.Popen([shutil.which("nginx", path=SEARCH_PATH), "-c", home / "conf"]) as process:
+        with subprocess.Popen([program("nginx"), "-c", home / "conf"]) as process:
             try:
                 wait_until((home / "pid").exists)
                 yield Server(f"http://127.0.0.1:{port}/index.html", home / "log")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from tests.benchmarks.measure import SCRAPY, measure, nginx, scratch
 
-PACKAGES = "nginx-light libnginx-mod-http-echo wget wget2 httrack"
+PACKAGES = "nginx-light libnginx-mod-http-echo wget wget2 httrack time"
 # name: (its Debian package, its folder)
 MANUALS = {
     "postgres": ("postgresql-doc-15", "/usr/share/doc/postgresql-doc-15/html"),

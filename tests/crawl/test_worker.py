@@ -17,7 +17,7 @@ def with_worker(test):
     async def main():
         worker = Worker()
         try:
-            while (pid := await worker.run(WORTH_STARTING, os.getpid)) == os.getpid():
+            while (pid := await worker.run(WORTH_STARTING, os.getpid)) == os.getpid():  # noqa: ASYNC110
                 await asyncio.sleep(0.01)
             await test(worker, pid)
         finally:
