@@ -5,10 +5,13 @@ from time import monotonic
 
 from msgspec.structs import replace
 
+from mirrorbot.crawl.namer import Namer
 from mirrorbot.crawl.passes import close_pass
 from mirrorbot.crawl.pruning import note_what_is_gone
 from mirrorbot.crawl.site import SiteCrawl
+from mirrorbot.crawl.stand_ins import StandIns
 from mirrorbot.crawl.summary import INTERRUPTION, failed_starts, summarize
+from mirrorbot.crawl.twins import Twins
 from mirrorbot.outcome import Outcome
 from mirrorbot.outputs.entry import write_entry_pages
 from mirrorbot.outputs.report import write_report
@@ -19,14 +22,14 @@ async def finish(site: SiteCrawl) -> Outcome:
     """Raises what has stopped the crawl, if that leaves nothing to do."""
     job, mirror, current = site.job, site.mirror, site.current_pass
     downloads = "download" in job.steps
-    if downloads and (site.queue.length or not site.is_open):
+    has_more = site.queue.length or current.sample_pages or not site.is_open
+    if downloads and has_more:
         site.stop(INTERRUPTION)
     await site.localizer.pause()
     site.commit_or_raise()
-    is_whole = downloads and site.is_open and not site.queue.length and not site.error
-    if downloads and not site.error and not failed_starts(mirror.catalog)[0]:
-        has_flaws = current.is_cut_short or mirror.catalog.visits.count("state = ?", State.FAILED)
-        note_what_is_gone(mirror, is_flawless=is_whole and not has_flaws, prune=job.update.prune)
+    is_whole = downloads and not has_more and not site.error
+    if downloads:
+        _settle_download(site, is_whole=is_whole)
     if downloads or "localize" in job.steps:
         await site.localizer.finish()
         mirror.catalog.remember(replace(mirror.catalog.profile(), is_localized="localize" in job.steps))
@@ -36,6 +39,21 @@ async def finish(site: SiteCrawl) -> Outcome:
         close_pass(mirror, job, current)
     site.commit_or_raise()
     return outcome
+
+
+def _settle_download(site: SiteCrawl, *, is_whole: bool) -> None:
+    """Decide what could not be decided a reply at a time."""
+    mirror, catalog, current = site.mirror, site.mirror.catalog, site.current_pass
+    namer = Namer(site.job, mirror, current, site.hooks)
+    catalog.remember(replace(catalog.profile(), root_hosts=tuple(sorted(namer.root_hosts()))))
+    StandIns(mirror).undo_bad_redirects()
+    if not site.error and not failed_starts(catalog)[0]:
+        has_flaws = current.is_cut_short or catalog.visits.count("state = ?", State.FAILED)
+        note_what_is_gone(mirror, is_flawless=is_whole and not has_flaws, prune=site.job.update.prune)
+    if is_whole:
+        Twins(mirror).settle_holders()
+        mirror.commit()  # A kill finds a staged file by its holder.
+        namer.settle_names()
 
 
 def _write_outputs(site: SiteCrawl) -> Outcome:

@@ -37,13 +37,12 @@ class Judge:
         return (State.SKIPPED, verdict) if isinstance(verdict, Refusal) else None
 
     def _text(self, fetch: Fetch, file: SavedFile, body: bytes | None) -> str | None:
-        if not (file.syntax or file.mime.startswith("text/") or file.mime.endswith("json")):
+        if not (file.syntax or file.mime.startswith("text/") or file.mime.endswith(("json", "xml"))):
             return None
         if body is None and file.syntax:
             body = self._mirror.catalog.original(file.id)
         elif body is None:
-            with (fetch.partial if fetch.partial and not file.path else self._mirror.root / file.path).open(
-                "rb"
-            ) as disk:
+            path = fetch.partial if fetch.partial and not file.path else self._mirror.root / file.path
+            with path.open("rb") as disk:
                 body = disk.read(bounds.MAX_DOCUMENT_SIZE)
         return decode(body, file.content_type, fetch.url)

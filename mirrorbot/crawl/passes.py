@@ -42,6 +42,7 @@ def take_over(mirror: Mirror, job: Job) -> Profile:
             revisit=job.scope.revisit,
             layout=job.files.layout,
             index_name=job.files.index_name,
+            named_by=profile.named_by or (job.files.index_name, job.files.dynamic_extension),
             base_url=job.files.base_url,
             is_localized=False,
         )
@@ -59,6 +60,7 @@ def open_pass(mirror: Mirror, job: Job, spider_name: str) -> Pass:
     if last.policy == policy and not last.is_finished and job.update.state != "fresh":
         _requeue_what_is_missing(mirror)
         return replace(last, stopped_by="")
+    mirror.names.make_lasting()
     catalog.db.execute("DELETE FROM visit")
     catalog.db.execute("DELETE FROM gone")
     return Pass(last.number + 1 if catalog.files.count() else 1, policy, time())

@@ -12,26 +12,41 @@ from scrapy.http import BodyFileResponse, Response
 
 from mirrorbot.crawl.budget import Budget
 from mirrorbot.crawl.documents import Reading
-from mirrorbot.crawl.frontier import BARRED, Frontier
-from mirrorbot.crawl.hooks import Link
+from mirrorbot.crawl.frontier import Frontier
 from mirrorbot.crawl.judge import Judge
 from mirrorbot.crawl.localizer import Localizer
 from mirrorbot.crawl.numbering import Numbering
 from mirrorbot.crawl.reader import Reader
+from mirrorbot.crawl.redirects import Redirects
 from mirrorbot.crawl.saver import Saver
-from mirrorbot.crawl.verdicts import GONE, Verdict, verdict_on_reply, verdict_on_stand_in
+from mirrorbot.crawl.stand_ins import PAGE_FOR_FILE, StandIns
+from mirrorbot.crawl.twins import TWIN, Twins
+from mirrorbot.crawl.verdicts import GONE, Verdict, verdict_on_reply
 from mirrorbot.links import Kind, syntax_of
 from mirrorbot.net.fetch import Fetch, Stopped
 from mirrorbot.net.replies import header, last_modified, redirect_target
-from mirrorbot.policy import bounds
 from mirrorbot.policy.refusal import Refusal
 from mirrorbot.store.catalog import Catalog, Redirect
-from mirrorbot.store.records import Bar, SavedFile, State, Visit, mime_of
+from mirrorbot.store.records import SavedFile, State, Visit, mime_of
 
-TOO_MANY_REDIRECTS = Refusal("", f"it redirects more than {bounds.MAX_REDIRECTS} times")
-CIRCLE = Refusal("", "it redirects in a circle")
-TWIN = Refusal("", "the same page as another URL")
-ROUNDS = 2  # Sites set a cookie on a detour and then send the visitor back.
+
+class Arrival:
+    """The content that a request brought."""
+
+    def __init__(self, visit: Visit, fetch: Fetch, response: Response) -> None:
+        self.visit, self.fetch, self.response = visit, fetch, response
+        self.body: bytes | None = None  # None if it is on disk
+        self.reading: Reading | None = None
+        self.links: list[int] = []
+        headers, content_type = response.headers, header(response.headers, b"Content-Type")
+        if isinstance(response, BodyFileResponse):
+            syntax, size, digest = None, getsize(response.body_file), fetch.digest or b""
+        else:
+            self.body = body = response.body
+            syntax, size = syntax_of(mime_of(content_type), fetch.url, body), len(body)
+            digest = b"" if syntax else sha256(body).digest()  # Reading a document gives its digest.
+        etag, modified = header(headers, b"ETag") or None, last_modified(headers)
+        self.file = SavedFile(visit.id, "", content_type, syntax, size, digest, etag, modified, time())
 
 
 class Recorder:
@@ -48,7 +63,6 @@ class Recorder:
         stop: Callable[[str], None],
     ) -> None:
         self._catalog = catalog
-        self._numbering = numbering
         self._frontier = frontier
         self._reader = reader
         self._judge = judge
@@ -56,7 +70,9 @@ class Recorder:
         self._localizer = localizer
         self._budget = budget
         self._stop = stop
-        self._rounds: dict[int, int] = {}
+        self._redirects = Redirects(catalog, numbering, frontier, reader)
+        self._twins = Twins(saver.mirror)
+        self._stand_ins = StandIns(saver.mirror)
 
     async def record(self, visit: Visit, fetch: Fetch, response: Response) -> SavedFile | None:
         """Returns the URL's file if it is now up to date."""
@@ -64,11 +80,11 @@ class Recorder:
         if response.status == 304 and fetch.known and fetch.is_conditional:
             return await self._confirm(visit, fetch, fetch.known)
         if target := redirect_target(response):
-            self._redirect(visit, fetch, target)
+            self._redirects.record(visit, fetch.url, target)
         elif verdict := verdict_on_reply(response, fetch):
             await self.record_verdict(visit, fetch, verdict)
         else:
-            return await self._take_in(visit, fetch, response)
+            return await self._take_in(Arrival(visit, fetch, response))
         return None
 
     async def record_verdict(self, visit: Visit, fetch: Fetch, verdict: Verdict) -> None:
@@ -76,55 +92,84 @@ class Recorder:
         state, reason = verdict
         if visit.kind == Kind.GUESS and state != State.SKIPPED and (fetch.known is None or visit.status in GONE):
             state, reason = State.MISSED, Refusal("", reason.detail)
-        if state == State.FAILED and fetch.known and fetch.known.id == visit.id:
-            await self._refresh_links(visit, fetch.url, fetch.known)
+        if state == State.FAILED and (known := self._catalog.files.get(visit.id)):
+            await self._refresh_links(visit, fetch.url, known)
         self._frontier.settle(visit, state, reason, walk=state == State.FAILED)
 
-    async def _take_in(self, visit: Visit, fetch: Fetch, response: Response) -> SavedFile | None:
-        file, body = self._describe(visit, fetch, response)
-        verdict = verdict_on_stand_in(file, visit.kind, fetch) or self._judge.download(visit, fetch, file, body)
-        if verdict:
+    async def _take_in(self, new: Arrival) -> SavedFile | None:
+        visit, fetch, file = new.visit, new.fetch, new.file
+        if visit.kind == Kind.GUESS and file.is_page and not (fetch.known and fetch.known.is_page):
+            await self.record_verdict(visit, fetch, (State.FAILED, PAGE_FOR_FILE))
+            return None
+        if verdict := self._judge.download(visit, fetch, file, new.body):
             await self.record_verdict(visit, fetch, verdict)
             return None
-        reading, links = await self._read(fetch.url, file, body) if file.syntax else (None, [])
-        known = fetch.known if fetch.known and fetch.known.id == visit.id else None
-        wanted = self._saver.wanted_path(fetch.url, file)
-        unwanted = self._judge.save(visit, fetch, file, body)
-        state = self._saver.state_of(file, known)
-        if not (known or unwanted) and (twin := self._saver.twin_of(fetch.url, file, wanted)):
-            self._catalog.put_redirect(visit.id, Redirect(twin, "", is_twin=True))
-            self._frontier.settle(visit, State.REDIRECTED, TWIN, walk=True)
+        if file.is_script:
+            file.page_url = (fetch.known and fetch.known.page_url) or self._page_that_loads(visit)
+        if file.syntax:
+            new.reading, new.links = await self._read(fetch.url, file, new.body)
+        wanted = self._saver.namer.wanted_path(fetch.url, file)
+        known = self._catalog.file_of(visit.id) if fetch.known else None
+        known = known or self._twins.forerunner(fetch.url, file, new.links, wanted)
+        if known and (flaw := self._flaw_of(new, known)):
+            await self.record_verdict(visit, fetch, (State.FAILED, flaw))
             return None
-        if not unwanted and state != State.UNCHANGED:
-            self._spend(file.size)
-        self._catalog.drop(visit.id, "redirect")
-        if unwanted:
-            self._catalog.put_links(visit.id, links, reading="")  # They may not be those of a file saved earlier.
+        return self._place(new, known, wanted)
+
+    def _flaw_of(self, new: Arrival, known: SavedFile) -> Refusal | None:
+        has_end = new.fetch.is_size_declared or (not known.is_page and b"Transfer-Encoding" in new.response.headers)
+        return self._stand_ins.flaw_of(new.file, new.body, known, new.visit, has_end=has_end)
+
+    def _place(self, new: Arrival, known: SavedFile | None, wanted: str) -> SavedFile | None:
+        """Leave the content out, let it share the file of a twin, or save it."""
+        visit, fetch, file = new.visit, new.fetch, new.file
+        if unwanted := self._judge.save(visit, fetch, file, new.body):
+            self._catalog.drop(visit.id, "redirect")
+            self._catalog.put_links(visit.id, new.links, reading="")  # They may not be those of a file saved earlier.
             self._frontier.settle(visit, *unwanted, walk=True)
             return None
-        if known and state == State.UNCHANGED:
-            file.path, file.disk_size, file.disk_digest = known.path, known.disk_size, known.disk_digest
-            file.written_for = known.written_for
-            self._catalog.files.put(file)
-        else:
-            self._saver.save(fetch.url, file, known, wanted, response)
-        if reading:
-            self._catalog.put_links(visit.id, links, self._reader.manner)
-            if state != State.UNCHANGED:
-                self._catalog.put_original(visit.id, reading.packed_body)
-                self._localizer.expect(visit.id, reading.packed_scan)
-        self._frontier.settle(visit, state, fetch.remark, walk=reading is not None)
+        if known and known.id != visit.id and self._twins.is_spoken_for(known):
+            if self._twins.are_alike(fetch.url, file, new.links, known):
+                self._share(visit, known)
+                return None
+            known = None
+        self._save(new, known, wanted)
         return file
 
-    async def _confirm(self, visit: Visit, fetch: Fetch, file: SavedFile) -> SavedFile | None:
-        if file.id != visit.id:
-            self._frontier.settle(visit, State.REDIRECTED, TWIN, walk=True)
+    def _save(self, new: Arrival, known: SavedFile | None, wanted: str) -> None:
+        file, id = new.file, new.visit.id
+        state = self._saver.state_of(file, known)
+        if state != State.UNCHANGED:
+            self._spend(file.size)
+        self._catalog.drop(id, "redirect")
+        known = known and self._twins.take(known, id)
+        if known and state == State.UNCHANGED:
+            self._saver.keep(file, known)
+        else:
+            self._saver.save(file, known, wanted, new.response)
+        if new.reading:
+            self._catalog.put_links(id, new.links, self._reader.manner)
+            if state != State.UNCHANGED or self._saver.is_fresh:
+                self._catalog.put_original(id, new.reading.packed_body)
+                self._localizer.expect(id, new.reading.packed_scan)
+        self._frontier.settle(new.visit, state, new.fetch.remark, walk=new.reading is not None)
+
+    async def _confirm(self, visit: Visit, fetch: Fetch, confirmed: SavedFile) -> SavedFile | None:
+        """Take in a 304."""
+        file = self._catalog.file_of(visit.id)
+        if file is None or file.digest != confirmed.digest:
+            self._ask_again(visit)
             return None
         if verdict := self._judge.download(visit, fetch, file):
             self._frontier.settle(visit, *verdict)
             return None
-        await self._refresh_links(visit, fetch.url, file)
+        if file.id != visit.id and self._twins.is_spoken_for(file):
+            self._share(visit, file)
+            return None
         self._catalog.drop(visit.id, "redirect")
+        file = self._twins.take(file, visit.id)
+        with self._twins.confirming(file):
+            await self._refresh_links(visit, fetch.url, file)
         if fetch.changed_by is None or fetch.changed_by >= file.checked:
             file.checked = time()
         self._catalog.files.put(file)
@@ -132,57 +177,15 @@ class Recorder:
         self._frontier.settle(visit, *unwanted or (State.UNCHANGED, None), walk=file.syntax is not None)
         return None if unwanted else file
 
-    def _redirect(self, visit: Visit, fetch: Fetch, target: str) -> None:
-        if visit.redirects >= bounds.MAX_REDIRECTS:
-            self._frontier.settle(visit, State.FAILED, TOO_MANY_REDIRECTS)
-            return
-        url, mark, fragment = target.partition("#")
-        (id,) = self._numbering.ids_on(self._catalog.variant(visit.id), [url])
-        onward = [id, *(redirect.target for redirect in self._redirects_of_this_pass(id))]
-        if visit.id in onward:
-            self._go_round(visit, id)
-            return
-        bar = None if visit.is_start else self._reader.bar(Link(url, visit.kind != Kind.PAGE, url, fetch.url))
-        if bar in (Bar.ACTION, Bar.HOOK):
-            self._frontier.settle(visit, State.SKIPPED, BARRED[bar])
-            return
-        self._catalog.put_redirect(visit.id, Redirect(id, mark + fragment))
-        self._frontier.settle(visit, State.REDIRECTED, walk=True)
+    def _share(self, visit: Visit, file: SavedFile) -> None:
+        self._catalog.put_redirect(visit.id, Redirect(file.id, "", is_twin=True))
+        self._frontier.settle(visit, State.REDIRECTED, TWIN, walk=True)
 
-    def _go_round(self, visit: Visit, id: int) -> None:
-        """`visit` redirects to `id`, which has led to it."""
-        rounds = self._rounds[id] = self._rounds.get(id, 0) + 1
-        if rounds > ROUNDS:
-            self._frontier.settle(visit, State.FAILED if self._catalog.files.get(id) else State.BROKEN, CIRCLE)
-            return
-        self._catalog.put_redirect(visit.id, Redirect(id, ""))
+    def _ask_again(self, visit: Visit) -> None:
+        """A twin has changed the file that `visit` shared, so it needs one of its own."""
+        self._catalog.drop(visit.id, "redirect")
         self._frontier.settle(visit, State.REDIRECTED)
-        self._catalog.drop(id, "redirect")
-        self._frontier.requeue(self._frontier.visit(id) or visit)
-
-    def _redirects_of_this_pass(self, id: int) -> list[Redirect]:
-        found = []
-        for redirect in self._catalog.redirects_from(id):
-            if (visit := self._frontier.visit(id)) is None or visit.state != State.REDIRECTED:
-                break
-            found.append(redirect)
-            id = redirect.target
-        return found
-
-    def _describe(self, visit: Visit, fetch: Fetch, response: Response) -> tuple[SavedFile, bytes | None]:
-        """The facts of a reply, as a file that has no name yet, and its body unless that is on disk."""
-        headers, content_type = response.headers, header(response.headers, b"Content-Type")
-        if isinstance(response, BodyFileResponse):
-            body, syntax, size, digest = None, None, getsize(response.body_file), fetch.digest or b""
-        else:
-            body, size = response.body, len(response.body)
-            syntax = syntax_of(mime_of(content_type), fetch.url, body)
-            digest = b"" if syntax else sha256(body).digest()
-        etag, modified = header(headers, b"ETag") or None, last_modified(headers)
-        file = SavedFile(visit.id, "", content_type, syntax, size, digest, etag, modified, time())
-        if file.is_script:
-            file.page_url = (fetch.known and fetch.known.page_url) or self._page_that_loads(visit)
-        return file, body
+        self._frontier.requeue(visit)
 
     def _page_that_loads(self, script: Visit) -> str | None:
         if script.kind == Kind.PAGE:

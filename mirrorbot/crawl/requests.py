@@ -8,7 +8,7 @@ from mirrorbot.crawl.sitemaps import Sitemaps
 from mirrorbot.job import Job
 from mirrorbot.net.fetch import Fetch
 from mirrorbot.store.mirror import Mirror
-from mirrorbot.store.records import SavedFile, Visit
+from mirrorbot.store.records import Visit
 
 
 class Requests:
@@ -26,16 +26,11 @@ class Requests:
     def for_visit(self, visit: Visit) -> Request:
         url = self._catalog.url(visit.id)
         fetch = Fetch(visit, url, partial=self._mirror.partials / str(visit.id), inspectors=self._inspectors)
-        fetch.known = self._known(visit.id)
+        fetch.known = self._catalog.file_of(visit.id)
         if fetch.known and self._trusts_files:
-            # A document that waits to be written is safe in the catalog.
-            fetch.is_conditional = fetch.known.disk_size is None or self._mirror.holds(fetch.known)
+            fetch.is_conditional = self._mirror.has(fetch.known)
             fetch.changed_by = self._sitemaps.changed_by(visit.id)
         return fetch.request(self._numbering.spelling(visit.id) or url, self._referer(visit))
-
-    def _known(self, id: int) -> SavedFile | None:
-        redirect = self._catalog.redirect(id)
-        return self._catalog.files.get(redirect.target if redirect and redirect.is_twin else id)
 
     def _referer(self, visit: Visit) -> str | None:
         for _ in range(visit.redirects):

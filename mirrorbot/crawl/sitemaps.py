@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 Download = Callable[[Request], Awaitable[Response]]
 Announced = Callable[[str], Awaitable[Iterable[str]]]
 
+_NOT_THERE = (400, 401, 403, 404, 410)
+
 
 class Sitemaps:
     def __init__(
@@ -36,6 +38,7 @@ class Sitemaps:
         self._numbering = numbering
         self._reader = reader
         self._frontier = frontier
+        self._has_found_one = False
         self._db.execute("CREATE TEMP TABLE lastmod (id INTEGER PRIMARY KEY, moment REAL NOT NULL)")
 
     def changed_by(self, id: int) -> float | None:
@@ -59,7 +62,7 @@ class Sitemaps:
         unread = deque(named | guessed)
         for _ in range(bounds.MAX_SITEMAPS):
             if not unread:
-                return
+                break
             url = unread.popleft()
             try:
                 for inner in self._take_in(url, await self._fetch(url, download), is_guess=url in guessed):
@@ -70,14 +73,18 @@ class Sitemaps:
                 self._fall_short(f"The sitemap {url} was not read to its end: {error}.")
         if unread:
             self._fall_short(f"Only the first {bounds.MAX_SITEMAPS:,} sitemaps were read.")
+        if not (named or self._has_found_one):
+            self._fall_short(f"No sitemap was found: robots.txt names none, and there is no {next(iter(guessed))}.")
 
     async def _fetch(self, url: str, download: Download) -> Response:
         return await download(Fetch().request(url))
 
     def _take_in(self, url: str, response: Response, *, is_guess: bool) -> Iterable[str]:
         """Yields the sitemaps that this one lists."""
-        if is_guess and (400 <= response.status < 500 or b"html" in (response.headers.get(b"Content-Type") or b"")):
+        is_page = response.status == 200 and b"html" in (response.headers.get(b"Content-Type") or b"")
+        if is_guess and (is_page or response.status in _NOT_THERE):
             return
+        self._has_found_one = True
         if response.status != 200:
             raise Failed(f"it answers {response.status}")
         if self._job.files.layout == "site":

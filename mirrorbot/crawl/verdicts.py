@@ -1,17 +1,14 @@
 """What a reply that is not content, or the lack of one, means for a URL."""
 
 from http.client import responses
-from posixpath import splitext
 
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from mirrorbot.links import Kind
 from mirrorbot.net.fetch import Failed, Fetch, NoSuchHost, Refused
 from mirrorbot.net.replies import challenge_in
 from mirrorbot.policy.refusal import Refusal
-from mirrorbot.policy.urls import path_and_query
-from mirrorbot.store.records import SavedFile, State
+from mirrorbot.store.records import State
 
 Verdict = tuple[State, Refusal]
 
@@ -45,15 +42,3 @@ def verdict_on_error(error: BaseException, fetch: Fetch) -> Verdict:
     if isinstance(error, IgnoreRequest):
         return State.SKIPPED, Refusal("", "a downloader middleware turned it down")
     return State.FAILED, Refusal("", f"an unexpected {type(error).__name__}")
-
-
-def verdict_on_stand_in(file: SavedFile, kind: Kind, fetch: Fetch) -> Verdict | None:
-    """Catch an error page that is sent with status 200 where a file should be."""
-    known = fetch.known
-    if not file.is_page or (known and known.is_page):
-        return None
-    ending = splitext(path_and_query(fetch.url)[0])[1]
-    was_a_file = known and (kind != Kind.PAGE or (ending and known.path.endswith(ending)))
-    if was_a_file or kind == Kind.GUESS:
-        return State.FAILED, Refusal("", "it answers with a web page in place of the file")
-    return None

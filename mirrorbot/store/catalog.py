@@ -3,14 +3,17 @@
 import sqlite3
 import struct
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from msgspec import json
+from msgspec import DecodeError, json
 
+from mirrorbot.store.database import Damage
 from mirrorbot.store.memory import Pass, Profile
 from mirrorbot.store.originals import unpack
 from mirrorbot.store.records import Gone, SavedFile, Visit
 from mirrorbot.store.table import Table
+
+Facts = TypeVar("Facts", Profile, Pass)
 
 
 class Redirect(NamedTuple):
@@ -27,10 +30,10 @@ class Catalog:
         self.gone = Table(db, "gone", Gone)
 
     def profile(self) -> Profile:
-        return json.decode(self._one("SELECT value FROM meta WHERE key = 'Profile'") or "{}", type=Profile)
+        return self._recall(Profile)
 
     def current_pass(self) -> Pass:
-        return json.decode(self._one("SELECT value FROM meta WHERE key = 'Pass'") or "{}", type=Pass)
+        return self._recall(Pass)
 
     def remember(self, facts: Profile | Pass) -> None:
         self.db.execute("REPLACE INTO meta VALUES (?, ?)", (type(facts).__name__, json.encode(facts).decode()))
@@ -71,7 +74,7 @@ class Catalog:
         return unpack(self.packed_original(id))
 
     def packed_original(self, id: int) -> bytes:
-        return bytes(self._one("SELECT body FROM original WHERE id = ?", id))
+        return bytes(self._one("SELECT body FROM original WHERE id = ?", id) or b"")
 
     def put_original(self, id: int, packed: bytes) -> None:
         self.db.execute("REPLACE INTO original VALUES (?, ?)", (id, packed))
@@ -90,6 +93,15 @@ class Catalog:
             seen.add(id)
             yield redirect
             id = redirect.target
+
+    def file_of(self, id: int) -> SavedFile | None:
+        """The URL's own file, or the one that it shares with a twin."""
+        if file := self.files.get(id):
+            return file
+        for redirect in self.redirects_from(id):
+            if not redirect.is_twin or (file := self.files.get(redirect.target)):
+                break
+        return file
 
     def destination(self, id: int) -> tuple[SavedFile, str] | None:
         """The file that a link to `id` opens, and the fragment that redirects add on the way.
@@ -119,6 +131,12 @@ class Catalog:
     def drop(self, id: int, *tables: str) -> None:
         for table in tables:
             self.db.execute(f"DELETE FROM {table} WHERE id = ?", (id,))
+
+    def _recall(self, facts: type[Facts]) -> Facts:
+        try:
+            return json.decode(self._one("SELECT value FROM meta WHERE key = ?", facts.__name__) or "{}", type=facts)
+        except DecodeError:
+            raise Damage("its record of the job makes no sense") from None
 
     def _one(self, query: str, *values: object) -> Any:
         row = self.db.execute(query, values).fetchone()

@@ -1,7 +1,9 @@
 """Opening the catalog's SQLite file: its format, its lock, and plain words for its faults."""
 
 import errno
+import shutil
 import sqlite3
+from contextlib import suppress
 from pathlib import Path
 from pkgutil import get_data
 
@@ -10,6 +12,11 @@ from mirrorbot.errors import MirrorError
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"mbot")
 STORAGE_ERRORS = (OSError, sqlite3.Error)
+_NO_ROOM = 1 << 16  # bytes
+
+
+class Damage(sqlite3.DatabaseError):
+    """A fault in the catalog that SQLite itself does not notice."""
 
 
 def open_for_writing(path: Path | None) -> sqlite3.Connection:
@@ -23,6 +30,7 @@ def open_for_writing(path: Path | None) -> sqlite3.Connection:
         )
     else:
         _check_format(db, path)
+        check_soundness(db)
     db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000;")
     db.execute("PRAGMA wal_autocheckpoint = 4000")
     return db
@@ -32,6 +40,12 @@ def open_for_reading(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, check_same_thread=False)
     _check_format(db, path)
     return db
+
+
+def check_soundness(db: sqlite3.Connection) -> None:
+    """Read every page, so that damage stops a run before it changes a file."""
+    if (fault := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        raise Damage(fault.splitlines()[-1])
 
 
 def close_after_writing(db: sqlite3.Connection) -> None:
@@ -54,14 +68,17 @@ def lock(path: Path) -> sqlite3.Connection:
 def explain(error: Exception, output: Path) -> MirrorError:
     """Turn one of STORAGE_ERRORS into a message for the user."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    if code == sqlite3.SQLITE_FULL or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+    is_full = code == sqlite3.SQLITE_FULL or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+    if is_full or (code in (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN) and _has_no_room(output)):
         return MirrorError(f"The disk that holds {output} is full. Free some space and run the job again to continue.")
     if code == sqlite3.SQLITE_BUSY:
         return MirrorError(f"Another run is using {output}. Wait for it to end, or choose another output.")
-    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+    if isinstance(error, Damage) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
         return damaged(output, str(error))
     if isinstance(error, OSError):
-        return MirrorError(f"Cannot write to {error.filename or output}: {error.strerror or error}.")
+        return MirrorError(f"Cannot write to {error.filename2 or error.filename or output}: {error.strerror or error}.")
+    if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+        return MirrorError(f"Cannot write to {output}: it is read-only, or belongs to another user.")
     return MirrorError(f"Cannot write to {output}: {error}.")
 
 
@@ -70,6 +87,12 @@ def damaged(output: Path, cause: str) -> MirrorError:
         f"The catalog of {output} is damaged ({cause}). The copied files are untouched. "
         "Restore its .mirrorbot folder from a backup, or mirror into a new output."
     )
+
+
+def _has_no_room(output: Path) -> bool:
+    with suppress(OSError):
+        return shutil.disk_usage(output).free < _NO_ROOM
+    return False
 
 
 def _check_format(db: sqlite3.Connection, path: Path | None) -> None:

@@ -2,6 +2,8 @@
 
 import sys
 
+from mirrorbot.store.database import Damage
+
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -9,10 +11,15 @@ else:
 
 __all__ = ["pack", "unpack", "zstd"]
 
+_OPTIONS: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
+
 
 def pack(body: bytes) -> bytes:
-    return zstd.compress(body, level=1)
+    return zstd.compress(body, options=_OPTIONS)
 
 
 def unpack(packed: bytes) -> bytes:
-    return zstd.decompress(packed)
+    try:
+        return zstd.decompress(packed)
+    except zstd.ZstdError:
+        raise Damage("a stored page is corrupt; update.state: fresh fetches it again") from None

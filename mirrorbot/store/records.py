@@ -23,7 +23,6 @@ class Bar(IntEnum):
 
 class State(IntEnum):
     QUEUED = 0
-    TAKEN = 0  # TEMPORARY
     NEW = 1
     CHANGED = 2
     UNCHANGED = 3
@@ -35,7 +34,6 @@ class State(IntEnum):
     MISSED = 9  # a guess, taken from a script, that led nowhere
 
 
-OPEN = (State.QUEUED, State.QUEUED)  # TEMPORARY
 SAVED = (State.NEW, State.CHANGED, State.UNCHANGED)
 LEFT_OUT = (State.REFUSED, State.SKIPPED)
 

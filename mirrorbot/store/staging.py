@@ -59,6 +59,11 @@ def set_modified(staged: str, modified: float | None) -> None:
             os.utime(staged, (modified, modified))
 
 
+def flush(staged: str) -> None:
+    with open(staged, "ab") as file:
+        os.fsync(file.fileno())
+
+
 def digest_of(path: Path) -> bytes:
     with path.open("rb") as file:
         return file_digest(file, "sha256").digest()

@@ -4,7 +4,9 @@ import sqlite3
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
-from msgspec import Struct, convert, structs
+from msgspec import Struct, ValidationError, convert, structs
+
+from mirrorbot.store.database import Damage
 
 Record = TypeVar("Record", bound=Struct)
 PAGE_OF_ROWS = 500
@@ -40,4 +42,7 @@ class Table(Generic[Record]):
         return int(self._db.execute(f"SELECT count(*) FROM {self._name} WHERE {condition}", values).fetchone()[0])
 
     def _load(self, row: tuple[object, ...]) -> Record:
-        return convert(row, self._record, strict=False)
+        try:
+            return convert(row, self._record, strict=False)
+        except ValidationError:
+            raise Damage(f"a row of the table {self._name} makes no sense") from None
