@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
 from itertools import filterfalse
 
+from msgspec import msgpack
+
 from mirrorbot import __version__
 from mirrorbot.crawl import documents
 from mirrorbot.crawl.documents import Rewrite
@@ -104,7 +106,7 @@ class Localizer:
     async def _bring_up_to_date(self, file: SavedFile) -> None:
         rewrites = self._is_on and is_rewritten(file, self._profile)
         targets = self._targets(self._catalog.links(file.id)) if rewrites else []
-        terms = f"{self._manner}{file.path}{file.content_type}{file.page_url}{targets}".encode()
+        terms = msgpack.encode((self._manner, file.path, file.content_type, file.page_url, targets))
         written_for = blake2b(file.digest + (terms if rewrites else AS_SERVED), digest_size=12).digest()
         is_there = self._mirror.holds(file)
         if is_there and written_for == file.written_for and not (self._transform and file.is_page):

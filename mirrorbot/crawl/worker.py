@@ -20,14 +20,16 @@ Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")
 
 WORTH_STARTING = 1 << 18  # bytes of documents; a smaller site is done before the process is up
-MOST_BYTES = 1 << 20  # of backlog, beyond which the crawl's own process lends a hand
+PIPE_SIZE = 1 << 20
+MOST_BYTES = 2 << 20  # of backlog, beyond which the crawl's own process lends a hand
 MOST_CALLS = 24
 
 
 class Worker:
     def __init__(self) -> None:
         self._calls: asyncio.StreamWriter | None = None
-        self._answers: deque[asyncio.Future[bytes]] = deque()
+        self._answers: deque[tuple[asyncio.Future[bytes], int]] = deque()
+        self._own_turn = asyncio.Lock()
         self._backlog = 0
         self._seen = 0
         self._running: asyncio.Task[None] | None = None
@@ -37,22 +39,34 @@ class Worker:
         self._seen += size
         if self._running is None and self._seen > WORTH_STARTING and (os.cpu_count() or 1) > 1:
             self._running = asyncio.create_task(self._keep_process())
-        if self._calls and self._backlog < MOST_BYTES and len(self._answers) < MOST_CALLS:
+        if self._calls and self._is_full():
+            # One call at a time is made here, and the event loop turns between them to keep the process fed.
+            async with self._own_turn:
+                if self._is_full():
+                    await asyncio.sleep(0)
+                if self._is_full():
+                    return function(*arguments)
+        if self._calls:
             self._calls.write(pickle.dumps((function, arguments)))
-            self._answers.append(answer := asyncio.get_running_loop().create_future())
+            self._answers.append((answer := asyncio.get_running_loop().create_future(), size))
             self._backlog += size
-            try:
-                if pickled := await asyncio.shield(answer):
-                    result: Result = pickle.loads(pickled)
-                    return result
-            finally:
-                self._backlog -= size
+            if pickled := await asyncio.shield(answer):
+                result: Result = pickle.loads(pickled)
+                return result
         return function(*arguments)
 
     async def close(self) -> None:
         if self._running:
             self._running.cancel()
             await asyncio.wait([self._running])
+
+    def _is_full(self) -> bool:
+        return self._backlog >= MOST_BYTES or len(self._answers) >= MOST_CALLS
+
+    def _deliver(self, pickled: bytes) -> None:
+        answer, size = self._answers.popleft()
+        self._backlog -= size
+        answer.set_result(pickled)
 
     async def _keep_process(self) -> None:
         try:
@@ -63,8 +77,8 @@ class Worker:
                 stderr=asyncio.subprocess.DEVNULL,
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 start_new_session=True,  # out of reach of Ctrl-C
-                pipesize=MOST_BYTES,
-                limit=MOST_BYTES,
+                pipesize=PIPE_SIZE,
+                limit=PIPE_SIZE,
             )
         except (NotImplementedError, OSError):  # Scrapy's event loop on Windows cannot start processes.
             return
@@ -74,11 +88,10 @@ class Worker:
             with suppress(asyncio.IncompleteReadError):
                 while True:
                     (length,) = LENGTH.unpack(await process.stdout.readexactly(LENGTH.size))
-                    pickled = await process.stdout.readexactly(length)
-                    self._answers.popleft().set_result(pickled)
+                    self._deliver(await process.stdout.readexactly(length))
         finally:
             self._calls = None
             while self._answers:
-                self._answers.popleft().set_result(b"")
+                self._deliver(b"")
             process.stdin.close()
             await process.communicate()
