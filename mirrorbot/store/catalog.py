@@ -36,7 +36,8 @@ class Catalog:
         return self._recall(Pass)
 
     def remember(self, facts: Profile | Pass) -> None:
-        self.db.execute("REPLACE INTO meta VALUES (?, ?)", (type(facts).__name__, json.encode(facts).decode()))
+        query = "INSERT INTO meta VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET value = excluded.value"
+        self.db.execute(query, (type(facts).__name__, json.encode(facts).decode()))
 
     def find(self, url: str, variant: str = "") -> int | None:
         found: int | None = self._one("SELECT id FROM url WHERE url = ? AND variant = ?", url, variant)

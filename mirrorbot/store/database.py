@@ -31,7 +31,8 @@ def open_for_writing(path: Path | None) -> sqlite3.Connection:
     else:
         _check_format(db, path)
         check_soundness(db)
-    db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -32000;")
+    # FULL, or a power cut could keep a file's rename and lose the commit that made it ours.
+    db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32000;")
     db.execute("PRAGMA wal_autocheckpoint = 4000")
     return db
 

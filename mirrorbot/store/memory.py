@@ -14,6 +14,7 @@ class Profile(Struct, frozen=True):
     root_hosts: tuple[str, ...] = ()  # in the site layout, the hosts that have no folder of their own
     named_by: tuple[str, str | None] | None = None  # the index_name and dynamic_extension that the names follow
     base_url: str | None = None
+    form_pages: dict[str, str] = {}  # for a login's action pattern, the page that had its form
     is_localized: bool = False  # False after a download step alone
     has_warc: bool = False  # whether the last finished pass was recorded
 

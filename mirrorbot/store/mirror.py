@@ -15,7 +15,7 @@ from mirrorbot.store import database
 from mirrorbot.store.catalog import Catalog
 from mirrorbot.store.names import GENERATED, OUTPUTS_FOLDER, STATE_FOLDER, Names
 from mirrorbot.store.records import SavedFile
-from mirrorbot.store.staging import Staging, digest_of
+from mirrorbot.store.staging import Staging, digest_of, write_staged
 
 CATALOG = f"{STATE_FOLDER}/catalog.sqlite"
 _STAGED = f"{STATE_FOLDER}/staged"
@@ -84,7 +84,10 @@ class Mirror:
             return False
 
     def publish(self, path: str, content: bytes) -> bool:
-        """Write a file that mirrorbot makes up, unless the path belongs to the user or to a copied file."""
+        """Write a file that mirrorbot makes up, unless the path belongs to the user or to a copied file.
+
+        Outside the outputs folder, the file appears with the commit that records its name.
+        """
         is_named = not path.startswith(f"{OUTPUTS_FOLDER}/")
         if is_named and not self.names.reserve_generated(path, content):
             return False
@@ -92,9 +95,11 @@ class Mirror:
             if (self.root / path).read_bytes() == content:
                 return True
         if is_named:
-            self.commit()
-        with self.staging.replacing(path) as staged:
-            staged.write_bytes(content)
+            write_staged(waiting := self.staging.new_path(GENERATED), content, None)
+            self.staging.land_later(waiting, path)
+        else:
+            with self.staging.replacing(path) as staged:
+                staged.write_bytes(content)
         return True
 
     def hand_over(self, file: SavedFile, id: int) -> SavedFile:
