@@ -21,7 +21,8 @@ PATH_SETTING = "MIRRORBOT_BROWSER"
 SANDBOX_SETTING = "MIRRORBOT_BROWSER_SANDBOX"
 PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 MOST_TABS = min(max(4, os.cpu_count() or 1), 12)  # A tab spends much of its time waiting.
-CLOSING_TIME = 5.0
+CLOSING_TIME = 5.0  # seconds
+ANSWER_TIME = 15.0
 
 FLAGS = [
     # Whatever is not intercepted, such as a WebSocket, goes to a proxy whose name cannot be resolved.
@@ -71,6 +72,19 @@ class Chromium:
         """Raises `MirrorError` if there is no browser to be had."""
         # A start that is cut short would leave processes that nobody knows of.
         return await asyncio.shield(self._running())
+
+    async def has_died(self, browser: Browser) -> bool:
+        """Whether `browser` no longer answers, in which case `running` gives a new one."""
+        from playwright.async_api import Error
+
+        try:
+            async with asyncio.timeout(ANSWER_TIME):
+                await (await browser.new_browser_cdp_session()).detach()
+        except (Error, TimeoutError):
+            if self._browser is browser:
+                self._browser = None
+            return True
+        return False
 
     async def _running(self) -> Browser:
         async with self._changing:

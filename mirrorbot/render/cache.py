@@ -5,6 +5,7 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from contextlib import suppress
 
+from mirrorbot.net.fetch import Failed
 from mirrorbot.net.replies import REDIRECTS
 from mirrorbot.policy.bounds import MIB
 from mirrorbot.render.messages import Reply
@@ -22,6 +23,7 @@ class ReplyCache:
         self._capacity = capacity
         self._size = 0
         self._replies: OrderedDict[Hashable, Reply] = OrderedDict()
+        self.failures: dict[str, Failed] = {}  # of third parties' scripts and styles, for which each page would wait
         self._claims: dict[Hashable, tuple[object, asyncio.Event]] = {}
 
     async def get_or_claim(self, key: Hashable, owner: object) -> Reply | None:

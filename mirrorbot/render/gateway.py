@@ -10,15 +10,16 @@ from mirrorbot.crawl.hooks import Link
 from mirrorbot.crawl.site import SiteCrawl
 from mirrorbot.links import decode
 from mirrorbot.middlewares.cookies import CookiesMiddleware
-from mirrorbot.net.fetch import Fetch, Refused
+from mirrorbot.net.fetch import Failed, Fetch, Refused
 from mirrorbot.net.replies import header, last_modified
 from mirrorbot.policy.refusal import Refusal
 from mirrorbot.policy.rules import Facts, RuleList
 from mirrorbot.policy.urls import authority_of, host_of, origin_of, registered_domain
 from mirrorbot.render.cache import ReplyCache
 from mirrorbot.render.cookies import TabCookies
-from mirrorbot.render.messages import Call, Reply
+from mirrorbot.render.messages import CODE, Call, Reply
 from mirrorbot.render.permits import change_refusal
+from mirrorbot.render.saved import reply_from, reusable_file
 from mirrorbot.store.records import Bar, Visit, mime_of
 
 
@@ -53,6 +54,10 @@ class Gateway:
                 self._site.frontier.refuse(id, self._page, refused.refusal)
             raise
         return reply
+
+    def begin_view(self) -> None:
+        """What the page asks for from now on is for another route, and not a repeat."""
+        self._asked.clear()
 
     def is_own(self, url: str) -> bool:
         """Whether a URL belongs to the page's site, and not to a third party."""
@@ -93,12 +98,18 @@ class Gateway:
         if reply := await self._cache.get_or_claim(key, call):
             return reply
         try:
+            if failure := self._cache.failures.get(call.url):
+                raise failure.with_traceback(None)
             reply = await self._download(call, {})
             if not call.is_data:
                 for name in {key, call.url}:
                     self._cache.share(name, reply, with_redirects=call.purpose != "Document")
             elif "no-store" not in header(reply.headers, b"Cache-Control"):
                 self._cache.share(key, reply)
+        except Failed as error:
+            if call.purpose in CODE and not self.is_own(call.url):
+                self._cache.failures[call.url] = error
+            raise
         finally:
             self._cache.release(key)
         return reply
@@ -118,14 +129,16 @@ class Gateway:
         return call.is_data and is_foreign and "cookie" not in call.headers
 
     async def _download(self, call: Call, new_cookies: dict[str, str]) -> Reply:
-        request = self._request(call, new_cookies)
+        # The mirror does not keep the headers that a request to another origin needs.
+        known = reusable_file(self._site, call.url) if self._key(call) == call.url else None
+        request = self._request(call, Fetch(known=known, is_conditional=bool(known)), new_cookies)
         reply = Reply.of(await self._engine.download_async(request))
         if not self._is_anonymous(call):
             self.cookies.note(reply)
-        return reply
+        return reply_from(self._site.mirror, known) if known and reply.status == 304 else reply
 
-    def _request(self, call: Call, new_cookies: dict[str, str]) -> Request:
-        request = Fetch().request(call.url, call.headers.get("referer"))
+    def _request(self, call: Call, fetch: Fetch, new_cookies: dict[str, str]) -> Request:
+        request = fetch.request(call.url, call.headers.get("referer"))
         request.headers.update(call.sent_headers)
         # The browser follows a redirect itself, so that each step is judged.
         request.meta.update(dont_redirect=True, dont_merge_cookies=self._is_anonymous(call))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 from scrapy.http import Headers, Response
 
 from mirrorbot.links import Kind
+from mirrorbot.links.urls import resolve
 
 # The browser's names for what a request is for.
 DATA = ("XHR", "Fetch")
@@ -33,7 +34,8 @@ class Call:
         request = event["request"]
         headers = {name.lower(): value for name, value in request["headers"].items()}
         body = b"".join(b64decode(part.get("bytes", "")) for part in request.get("postDataEntries", ()))
-        return cls(request["url"], event["resourceType"], request["method"], headers, body)
+        url = resolve(request["url"], "", "utf-8") or request["url"]  # as the crawl spells it
+        return cls(url, event["resourceType"], request["method"], headers, body)
 
     @property
     def is_data(self) -> bool:

@@ -14,6 +14,7 @@ _READING_METHODS = ("GET", "HEAD", "OPTIONS")
 _OPERATION = r'(?:"query"\s*:\s*"|\A)(?:\s|\\[nrt])*'
 _GRAPHQL_QUERY = re.compile(_OPERATION + r"(?:query\b|fragment\b|\{(?:\s|\\[nrt])*\w)")
 _GRAPHQL_MUTATION = re.compile(r'(?:"|\A|\}|\\n)(?:\s|\\[nrt])*mutation(?:\s+\w+)?\s*[({]')
+_LONG_POLL = re.compile(r"[?&]transport=(?:long)?polling\b", re.IGNORECASE)
 _READING_NAME = re.compile(r"(?i:_?(?:get|list|fetch|find|search|query|queries|refresh))(?![a-z])")
 
 
@@ -21,7 +22,7 @@ def is_needed(call: Call) -> bool:
     """False for what cannot change the saved page: beacons, streams, recordings, prefetches and the tab's icon."""
     is_icon = call.purpose == "Other" and call.headers.get("accept", "").startswith("image/")
     is_early = "prefetch" in call.headers.get("sec-purpose", "")
-    is_stream = call.headers.get("accept") == "text/event-stream"
+    is_stream = call.headers.get("accept") == "text/event-stream" or _LONG_POLL.search(call.url)
     is_file = call.purpose in FILES and call.method == "GET"
     return (
         call.url.startswith(("http://", "https://"))

@@ -15,7 +15,7 @@ from mirrorbot.crawl.site import SiteCrawl
 from mirrorbot.job.patterns import UrlPatterns
 from mirrorbot.links import Kind
 from mirrorbot.net.fetch import Failed, Fetch, Refused, Stopped
-from mirrorbot.net.replies import challenge_in
+from mirrorbot.net.replies import challenge_in, header
 from mirrorbot.policy.refusal import Refusal
 from mirrorbot.policy.urls import origin_of
 from mirrorbot.render.browser import Chromium
@@ -31,6 +31,7 @@ logger = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 MOST_CLICKS = 8
+NO_SUCH_FILE = (403, 404)  # Storage buckets give the first.
 STOP_CHECK = 0.1  # seconds
 
 _SCRIPTING = re.compile(r"""<(?:\w+:)?script[\s>/]|[\s"'/]on[a-z]+\s*=""", re.IGNORECASE)
@@ -74,7 +75,7 @@ class Renderer:
 
     async def rendered(self, visit: Visit, fetch: Fetch, response: Response) -> Response:
         """The page as its scripts build it, or else `response`."""
-        if response.status == 404:
+        if response.status in NO_SUCH_FILE and not challenge_in(response):
             way = await self._way_by_clicks(visit, response.url)
         else:
             way = Way(response.url, Reply.of(response)) if _is_scripted(response) else None
@@ -107,7 +108,7 @@ class Renderer:
                 shell = await self.shell_at(step_url)
             except Refused:
                 return None
-            if shell.status != 404:
+            if shell.status not in NO_SUCH_FILE:
                 return Way(step_url, shell, clicks) if _is_scripted(shell.as_response(step_url)) else None
             clicks.insert(0, step_url)
         return None
@@ -119,7 +120,7 @@ class Renderer:
             try:
                 return await self._render_in(browser, visit, way)
             except Unrenderable:
-                if browser.is_connected():
+                if not await self._chromium.has_died(browser):
                     raise
             # The browser may have died of another tab's page.
             return await self._render_in(await self._chromium.running(), visit, way)
@@ -150,7 +151,8 @@ class Renderer:
 
 def _is_scripted(response: Response) -> bool:
     is_page = response.status == 200 and isinstance(response, HtmlResponse)
-    return is_page and bool(_SCRIPTING.search(response.text)) and not challenge_in(response)
+    is_download = header(response.headers, b"Content-Disposition").lower().startswith("attachment")
+    return is_page and not is_download and bool(_SCRIPTING.search(response.text)) and not challenge_in(response)
 
 
 def _judge_gaps(snapshot: Snapshot, fetch: Fetch, earlier: SavedFile | None) -> None:

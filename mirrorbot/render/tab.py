@@ -15,10 +15,10 @@ from mirrorbot.render.browser import CLOSING_TIME
 from mirrorbot.render.gateway import Gateway
 from mirrorbot.render.messages import Reply
 from mirrorbot.render.routes import ROUTE_PARAMETER
-from mirrorbot.render.traffic import Gap, Traffic
+from mirrorbot.render.traffic import MOST_RELOADS, Gap, Traffic
 
 SCRIPTS = ("watch.js", "settle.js", "styles.js", "snapshot.js")
-MOST_ROUNDS = 200
+MOST_ROUNDS = 300
 OPENING_TIME = 60.0  # seconds; no script of the site runs yet, so only a stuck browser takes this long
 
 
@@ -43,13 +43,18 @@ class Tab:
         await self._settle()
 
     async def follow_route(self, url: str) -> bool:
-        """Click the link to `url`, and tell whether the page's own scripts took it there."""
+        """Click the link to `url`, and tell whether the page's own scripts showed a route for it."""
+        before = self._page.url.partition("#")[0]
+        self._traffic.gateway.begin_view()
         if not await self._call("click", url):
             return False
         await self._settle()
-        return not self._traffic.forwards_to and self._page.url.partition("#")[0] == url
+        has_moved = self._page.url.partition("#")[0] != before and not self._traffic.forwards_to
+        return has_moved and url not in self._traffic.not_found and not await self._call("saysNotFound")
 
     async def snapshot(self) -> Snapshot:
+        if not self._page.url.startswith("http"):
+            raise Unrenderable("left for a blank page")
         self._traffic.is_closed = True
         options = {"forwardsTo": self._traffic.forwards_to, "routeParameter": ROUTE_PARAMETER}
         match await self._call("snapshot", options | {"longest": bounds.MAX_DOCUMENT_SIZE}):
@@ -60,26 +65,27 @@ class Tab:
 
     async def _settle(self) -> None:
         """Until the page has nothing left to do, or has had its time."""
-        deadline = monotonic() + self._time_limit
+        traffic, deadline = self._traffic, monotonic() + self._time_limit
         for _ in range(MOST_ROUNDS):
-            requests = self._traffic.requests
-            deadline = await self._traffic.wait(deadline)
-            if monotonic() > deadline:
+            requests = traffic.requests
+            deadline += await traffic.wait()
+            was_idle = traffic.is_idle
+            is_finished = await self._call("advance") and was_idle and traffic.requests == requests
+            if is_finished or monotonic() > deadline:
                 break
-            if await self._call("advance") and self._traffic.requests == requests:
-                break
+        await traffic.give_up()
         await self._call("finish")
 
     async def _call(self, function: str, argument: object = None) -> Any:
-        while True:
+        for _ in range(MOST_RELOADS + 2):
             try:
                 async with asyncio.timeout(self._time_limit):
                     return await self._page.evaluate(f"argument => __mirrorbot.{function}(argument)", argument)
             except Error as error:
-                # The page reloaded itself, which it may do only a few times.
                 if "context was destroyed" not in error.message:
                     raise
-                await self._traffic.wait(monotonic() + self._time_limit)
+                await self._traffic.wait()
+        raise Unrenderable("kept loading itself")
 
 
 @asynccontextmanager
@@ -120,5 +126,5 @@ async def open_tab(
 def _page_script() -> str:
     """The scripts share one scope, and the page sees only their entry points."""
     parts = "\n".join((get_data(__package__, f"scripts/{name}") or b"").decode() for name in SCRIPTS)
-    exposed = "{ value: Object.freeze({ advance, finish, click, markup, snapshot }) }"
+    exposed = "{ value: Object.freeze({ advance, finish, click, saysNotFound, markup, snapshot }) }"
     return f'(() => {{ "use strict";\n{parts}\nObject.defineProperty(window, "__mirrorbot", {exposed}); }})();'

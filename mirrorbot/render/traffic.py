@@ -21,6 +21,7 @@ from mirrorbot.render.permits import is_needed
 
 MOST_REQUESTS = 5000
 MOST_RELOADS = 2
+SHORT_WAIT = 2.0  # seconds
 STAY = Reply(204, Headers({"Content-Type": "text/plain"}), b"")  # ends a navigation, and leaves the page as it is
 
 
@@ -35,23 +36,25 @@ class Traffic:
     def __init__(self, session: CDPSession, gateway: Gateway, url: str, shell: Reply) -> None:
         self.requests = 0
         self.gaps: list[Gap] = []
+        self.not_found: set[str] = set()
         self.forwards_to: str | None = None  # where the page tried to go
         self.is_closed = False  # while True, nothing is sent
         self._session = session
-        self._gateway = gateway
+        self.gateway = gateway
         self._url = url.partition("#")[0]
         self._shell = shell
         self._main_frame = ""
         self._loads = 0
+        self._held_until = 0.0  # how long politeness may hold back the requests so far
         self._pending: dict[asyncio.Task[None], Call] = {}
         self._fault: Exception | None = None
 
     async def start(self) -> None:
         self._main_frame = (await self._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
-        for cookie in self._gateway.cookies.initial():
+        for cookie in self.gateway.cookies.initial():
             with suppress(Error):  # One that the browser finds malformed is still sent by the crawl.
                 await self._session.send("Network.setCookie", cookie)
-        self._gateway.cookies.note(self._shell)
+        self.gateway.cookies.note(self._shell)
         self._session.on("Fetch.requestPaused", self._on_request)
         await self._session.send("Fetch.enable")
 
@@ -60,24 +63,32 @@ class Traffic:
         for task in self._pending:
             task.cancel()
 
-    async def wait(self, deadline: float) -> float:
-        """Wait for the requests that are under way, and return the deadline with the time added that is not the page's.
+    @property
+    def is_idle(self) -> bool:
+        return not self._pending
+
+    async def wait(self) -> float:
+        """Wait for the requests that are under way. Returns the seconds of this that are not the page's doing.
 
         Scripts and styles take as long as the downloader lets them. Other requests may be meant never to end.
         """
-        if code := [task for task, call in self._pending.items() if call.purpose in CODE]:
-            began = monotonic()
+        began, pending = monotonic(), dict(self._pending)
+        if code := [task for task, call in pending.items() if call.purpose in CODE]:
             await asyncio.wait(code)
-            deadline += monotonic() - began
-        if others := dict(self._pending):
-            began = monotonic()
-            grace = max(self._gateway.expected_wait(call.url, len(others)) for call in others.values())
-            _, late = await asyncio.wait(others, timeout=max(deadline - began, 1) + grace)
-            self.gaps += [self._gap(others[task]) for task in late if others[task].is_data]
-            deadline = 0 if late else deadline + min(grace, monotonic() - began)
+        excused_until = max(monotonic(), self._held_until)
+        if pending:
+            await asyncio.wait(pending, timeout=excused_until - monotonic() + SHORT_WAIT)
         if self._fault:
             raise self._fault
-        return deadline
+        return min(excused_until, monotonic()) - began
+
+    async def give_up(self) -> None:
+        """Give the requests that are under way a last chance."""
+        pending = dict(self._pending)
+        await self.wait()
+        for task, call in pending.items():
+            if not task.done():
+                self._note_failure(call)
 
     def _on_request(self, event: dict[str, Any]) -> None:
         call = Call.from_event(event)
@@ -109,25 +120,25 @@ class Traffic:
         if self._loads == 1:
             return self._shell
         reply = await self._fetch(call) if self._loads <= 1 + MOST_RELOADS else None
-        return reply or STAY
+        return reply if reply and reply.status < 400 else STAY
 
     async def _fetch(self, call: Call) -> Reply | None:
         if self.is_closed or self.requests >= MOST_REQUESTS or not is_needed(call):
             return None
         self.requests += 1
+        self._held_until = max(self._held_until, monotonic() + self.gateway.expected_wait(call.url, len(self._pending)))
         try:
-            reply = await self._gateway.answer(call)
+            reply = await self.gateway.answer(call)
         except IgnoreRequest as error:
-            if isinstance(error, Failed) and (self._gateway.is_own(call.url) or not isinstance(error, NoSuchHost)):
+            if isinstance(error, Failed) and (self.gateway.is_own(call.url) or not isinstance(error, NoSuchHost)):
                 self._note_failure(call)
             return None
-        if reply.status in TRANSIENT or (reply.status in (401, 403) and self._gateway.is_logged_in):
+        if reply.status == 404:
+            self.not_found.add(call.url)
+        if reply.status in TRANSIENT or (reply.status in (401, 403) and self.gateway.is_logged_in):
             self._note_failure(call)
         return reply
 
     def _note_failure(self, call: Call) -> None:
         if call.is_data or call.purpose == "Script":
-            self.gaps.append(self._gap(call))
-
-    def _gap(self, call: Call) -> Gap:
-        return Gap(call.url.partition("?")[0], self._gateway.is_own(call.url))
+            self.gaps.append(Gap(call.url.partition("?")[0], self.gateway.is_own(call.url)))

@@ -50,8 +50,16 @@ function findPanes() {
   return [document.scrollingElement, ...inner.slice(0, MOST_PANES)].filter(Boolean);
 }
 
+function bringIntoView(pane) {
+  const page = document.scrollingElement;
+  if (page && !scrolled.has(page)) scrolled.set(page, 0);
+  pane.scrollIntoView({ block: "nearest", behavior: "instant" });
+}
+
 /** Scrolls on for a while, and tells whether anything moved. */
 async function scrollOn(element) {
+  if (scrolled.get(element) === element.scrollHeight) return false;
+  if (element !== document.scrollingElement) bringIntoView(element);
   const began = now();
   let hasMoved = false;
   if (element.scrollHeight > (scrolled.get(element) || Infinity)) growths++;
@@ -101,4 +109,10 @@ function click(url) {
   growths = 0;
   link?.click();
   return Boolean(link);
+}
+
+/** Whether the view is an application's own page for an unknown route. */
+function saysNotFound() {
+  const headings = [document.title, document.querySelector("h1, h2")?.textContent ?? ""];
+  return headings.some((text) => /^\s*(error )?404\b|not (be )?found\b/i.test(text));
 }

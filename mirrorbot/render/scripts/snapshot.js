@@ -1,14 +1,16 @@
 // Turns the page into markup that looks the same with no scripts. It builds a copy in a document that loads nothing.
 
 const LARGEST_BLOB = 16 << 20;
+const SRCDOC = "data-mirrorbot-srcdoc"; // A Trusted Types policy would refuse a string under the real name.
 const HASH_ROUTE = /^#!?\//;
 const HINTS = /\b(preload|modulepreload|prefetch|prerender|preconnect|dns-prefetch)\b/i;
 const REPLACED_META = /^(content-type|content-security-policy)/i;
 const URL_ATTRIBUTES = ["href", "src", "poster", "action"];
-// A parser ends a paragraph at any of these, though a script can put them inside one.
 const BLOCKS = `address, article, aside, blockquote, center, dd, details, dialog, div, dl, dt, fieldset, figcaption,
   figure, footer, form, h1, h2, h3, h4, h5, h6, header, hgroup, hr, li, main, menu, nav, ol, p, pre, section, summary,
   table, ul`;
+// A parser ends an element at any of these, though a script can put them inside it.
+const ENDED_BY = { p: BLOCKS, a: "a", button: "button" };
 
 const loadedAt = location.href.split("#")[0];
 let inert;
@@ -84,7 +86,7 @@ function copyContent(element, copy) {
     setCss(copy, inlineText(element));
   } else if (element instanceof HTMLTemplateElement) {
     copyChildren(element.content, copy.content);
-  } else if ((name === "p" && element.querySelector(BLOCKS)) || (/^(a|button)$/.test(name) && element.querySelector(name))) {
+  } else if (Object.hasOwn(ENDED_BY, name) && element.querySelector(ENDED_BY[name])) {
     // The parser does not look past an <applet> for an element to end, and browsers give it no meaning.
     copyChildren(element, copy.appendChild(create("applet", { style: "display:contents" })));
   } else {
@@ -93,9 +95,10 @@ function copyContent(element, copy) {
 }
 
 function cleanAttributes(copy) {
-  for (const { name, value } of Array.from(copy.attributes)) {
+  for (const name of copy.getAttributeNames()) {
+    const isScriptUrl = /href$|^src$|action$/.test(name) && /^\s*javascript:/i.test(copy.getAttribute(name));
     if (name === "nonce" || (name.startsWith("on") && (name in copy || name in window))) copy.removeAttribute(name);
-    else if (/href$|^src$|action$/.test(name) && /^\s*javascript:/i.test(value)) copy.setAttribute(name, "javascript:;");
+    else if (isScriptUrl) copy.setAttribute(name, "javascript:;");
   }
 }
 
@@ -124,9 +127,10 @@ function nameRoute(link, copy) {
 
 function keepState(element, copy) {
   if (element instanceof HTMLInputElement) {
-    if (/^(checkbox|radio)$/.test(element.type)) copy.toggleAttribute("checked", element.checked);
-    else if (element.type === "password") copy.removeAttribute("value");
-    else if (element.type !== "file" && element.value !== element.defaultValue) copy.setAttribute("value", element.value);
+    const { type, value, defaultValue } = element;
+    if (type === "checkbox" || type === "radio") copy.toggleAttribute("checked", element.checked);
+    else if (type === "password") copy.removeAttribute("value");
+    else if (type !== "file" && value !== defaultValue) copy.setAttribute("value", value);
   } else if (element instanceof HTMLOptionElement) {
     copy.toggleAttribute("selected", element.selected);
   } else if (element instanceof HTMLTextAreaElement) {
@@ -144,7 +148,8 @@ function keepFrame(frame, copy) {
   const inside = frame.contentDocument;
   if (!inside?.body?.hasChildNodes()) return;
   copy.removeAttribute("src");
-  copy.setAttribute("srcdoc", frame.contentWindow.__mirrorbot?.markup(routeParameter) ?? "");
+  copy.removeAttribute("srcdoc");
+  copy.setAttribute(SRCDOC, frame.contentWindow.__mirrorbot?.markup(routeParameter) ?? "");
 }
 
 /** An image of a canvas, with those of its styles that an image would not get. Null if it cannot be read. */
@@ -157,7 +162,9 @@ function pictureOf(canvas) {
   }
   if (!src.startsWith("data:image")) return null;
   const probe = document.createElement("img");
-  for (const attribute of canvas.attributes) probe.setAttributeNode(attribute.cloneNode());
+  for (const attribute of canvas.attributes) {
+    if (!attribute.name.startsWith("on")) probe.setAttributeNode(attribute.cloneNode());
+  }
   const picture = inert.importNode(probe);
   const own = getComputedStyle(canvas);
   const wanted = Array.from(own, (name) => [name, own.getPropertyValue(name)]);
@@ -188,7 +195,8 @@ function markup(parameter, forwardsTo) {
   head.prepend(create("meta", { charset: "utf-8" }));
   const xml = new XMLSerializer();
   const doctype = document.doctype ? `${xml.serializeToString(document.doctype)}\n` : "";
-  return doctype + (document.contentType === "text/html" ? root.outerHTML : xml.serializeToString(root));
+  const text = document.contentType === "text/html" ? root.outerHTML : xml.serializeToString(root);
+  return doctype + text.replaceAll(` ${SRCDOC}="`, ' srcdoc="');
 }
 
 function dataUrl(blob) {

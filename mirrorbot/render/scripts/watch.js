@@ -22,6 +22,10 @@ for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection", "WebTranspor
   delete window[name];
 }
 
+// Recordings are left to the crawl, and a player must not take that for a fault.
+const hideMediaError = (event) => event.target.matches?.("video, audio, source") && event.stopImmediatePropagation();
+addEventListener("error", hideMediaError, true);
+
 // Pages replace these, with frameworks' versions or with fakes.
 const startTimer = setTimeout.bind(window);
 const requestFrame = requestAnimationFrame.bind(window);

@@ -1,0 +1,50 @@
+import asyncio
+
+from scrapy.http import Headers
+
+from mirrorbot.render.cache import ReplyCache
+from mirrorbot.render.messages import Reply
+
+
+def reply(size=1, status=200):
+    return Reply(status, Headers({"Set-Cookie": "a=1"}), bytes(size))
+
+
+def test_those_who_ask_at_once_share_one_reply_without_its_cookies():
+    cache, fetches = ReplyCache(longest_wait=60), iter([reply(status=503), reply()])
+
+    async def ask():
+        if shared := await cache.get_or_claim("key", object()):
+            return shared
+        await asyncio.sleep(0)
+        cache.share("key", fetched := next(fetches))
+        cache.release("key")
+        return fetched
+
+    async def together():
+        return await asyncio.gather(*(ask() for _ in range(4)))
+
+    got = [(each.status, "Set-Cookie" in each.headers) for each in asyncio.run(together())]
+    assert got == [(503, True), (200, True), (200, False), (200, False)]
+
+
+def test_what_was_used_longest_ago_makes_room():
+    async def kept():
+        cache = ReplyCache(longest_wait=60, capacity=100_000)
+        for key in "abc":
+            cache.share(key, reply(30_000))
+        await cache.get_or_claim("a", None)
+        cache.share("d", reply(30_000))
+        cache.share("e", reply(60_000))
+        return [key for key in "abcde" if await cache.get_or_claim(key, None)]
+
+    assert asyncio.run(kept()) == ["a", "c", "d"]
+
+
+def test_a_forgotten_claim_holds_nobody_for_ever():
+    async def second_asker():
+        cache = ReplyCache(longest_wait=0.01)
+        await cache.get_or_claim("key", "first")
+        return await cache.get_or_claim("key", "second")
+
+    assert asyncio.run(second_asker()) is None
