@@ -6,7 +6,7 @@ import pytest
 
 from mirrorbot.cli import main
 from tests.choosing.web import HOME, Web, images
-from tests.support import Reply, links, redirect
+from tests.support import Reply, links, page, redirect
 
 DOCS = f"{HOME}/docs/"
 
@@ -19,8 +19,8 @@ def output():
         web["/docs/film"] = Reply(b"film", "video/mp4")
         web.image("/logo.png")
         targets = ["old", "away", "film", "private/", "missing", "menu", "now.cgi", "caf%C3%A9.html?id=1&utm_source=x"]
-        web.page("/docs/", links(*targets) + '<a href="index.html">Home</a>')
-        web.routes[f"{DOCS}index.html"] = web.routes[DOCS]
+        web.page("/docs/", links("faq/", *targets))
+        web["/docs/faq/"] = web["/docs/faq/index.html"] = page(links("index.html"))
         web.page("/docs/guide/", links("big.zip", "second.html", "../now.cgi") + images("/logo.png"))
         web.page("/docs/guide/second.html", links("third.html"))
         web.pages("/docs/menu", "/docs/now.cgi", f"/docs/{targets[-1]}")
@@ -60,7 +60,7 @@ def test_the_verdict_the_rule_and_the_way(why):
         ("/logo.png", ["saved", "logo.png (", "image/png", f"loads    {HOME}/logo.png"]),
         ("old", ["redirected", "saved", "index.html ("]),
         ("away", ["redirected", f"{HOME}/blog/", "scope.within: outside the start folder"]),
-        ("index.html", ["the same page as another URL", "index.html ("]),
+        ("faq/index.html", ["the same page as another URL", "index.html ("]),
         ("film", ["skipped", "rules.download", "video/*"]),
         ("menu", ["skipped", "rules.save"]),
         ("private/", ["skipped", "robots.txt"]),
