@@ -62,7 +62,8 @@ def _is_ours(archive: Path) -> bool:
 
 def _gather(output: Path, sites: Sequence[str], mirror: Mirror | None, manifests: Manifests) -> tuple[set[str], float]:
     """The paths of all that mirrorbot wrote, and when the last pass began. The user's files are not ours to pass on."""
-    paths = {ENTRY_PAGE, *_files_under(output, OUTPUTS_FOLDER)} if sites else set()
+    # The entry page goes in even if the user has edited it, for the README sends readers there.
+    paths = {ENTRY_PAGE, *_files_under(output, OUTPUTS_FOLDER)}
     beginnings = []
     for folder in sorted(f"{site}/" for site in sites) or [""]:
         if sites and not (output / folder / CATALOG).is_file():
@@ -73,7 +74,7 @@ def _gather(output: Path, sites: Sequence[str], mirror: Mirror | None, manifests
             beginnings.append(site.catalog.current_pass().began)
             paths.update(folder + path for (path,) in site.catalog.db.execute("SELECT path FROM file"))
             paths.update(folder + path for path in site.names.owned_by(GENERATED))
-        paths.update(_files_under(output, folder + OUTPUTS_FOLDER))
+        paths.update([folder + ENTRY_PAGE], _files_under(output, folder + OUTPUTS_FOLDER))
     return paths, max(beginnings, default=time.time())
 
 

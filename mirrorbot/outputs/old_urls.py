@@ -85,12 +85,11 @@ def write_stubs(mirror: Mirror, home: str | None) -> set[str]:
 
 def _moves(catalog: Catalog, profile: Profile) -> Iterator[tuple[str, Move]]:
     """The path and query of each URL of the root host at which a static host finds no copied file."""
-    hosts = _root_hosts(catalog, profile)
     answered = (
         "SELECT id, url FROM url WHERE variant = '' AND id IN (SELECT id FROM file UNION SELECT id FROM redirect)"
     )
     for url_id, url in catalog.db.execute(f"{answered} ORDER BY id").fetchall():
-        if authority_of(url) not in hosts:
+        if authority_of(url) not in profile.root_hosts:
             continue
         target = url.removeprefix(origin_of(url))
         if "?" not in target and _is_answered(target, catalog, profile):
@@ -99,19 +98,13 @@ def _moves(catalog: Catalog, profile: Profile) -> Iterator[tuple[str, Move]]:
             yield target, Move(place_of(found[0], profile) + found[1], found[0])
         else:
             *_, last = catalog.redirects_from(url_id)
-            if authority_of(elsewhere := catalog.url(last.target)) not in hosts:
+            if authority_of(elsewhere := catalog.url(last.target)) not in profile.root_hosts:
                 yield target, Move(elsewhere + last.fragment)
 
 
 def _is_answered(path: str, catalog: Catalog, profile: Profile) -> bool:
     name = unquote(path[1:])
     return bool(file_at(catalog, name) or file_at(catalog, join(name, profile.index_name)))
-
-
-def _root_hosts(catalog: Catalog, profile: Profile) -> set[str]:
-    first = catalog.find(profile.start[0]) if profile.start else None
-    urls = [*profile.start[:1], *(catalog.url(hop.target) for hop in catalog.redirects_from(first or 0))]
-    return {prefix + authority_of(url).removeprefix("www.") for url in urls for prefix in ("", "www.")}
 
 
 def _copy_for(path: str, by_query: dict[str, Move], mirror: Mirror) -> tuple[str, bytes] | None:

@@ -63,8 +63,7 @@ class _Result(NamedTuple):
 def verify(root: Path) -> Findings:
     with Mirror.reading(root) as mirror:
         catalog, profile = mirror.catalog, mirror.catalog.profile()
-        if (fault := catalog.db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-            raise database.damaged(root, fault.splitlines()[-1])
+        database.check_soundness(catalog.db)
         files = list(catalog.files.each("disk_digest IS NOT NULL"))
         findings = Findings(len(files), sum(file.disk_size or 0 for file in files), is_localized=profile.is_localized)
         findings.unwritten = catalog.files.count() - len(files)

@@ -19,7 +19,7 @@ from mirrorbot.store.mirror import Mirror
 from mirrorbot.store.names import OUTPUTS_FOLDER
 
 USUAL_PORT = 8000
-# Any other name could be a stranger's, pointed at this machine so that his page may read the copy.
+# Any other name could be a stranger's, pointed at this machine so that their page may read the copy.
 _OWN_HOST = re.compile(r"(?:(?:[\w-]+\.)*localhost\.?|[\d.]+|\[[\da-f:]+\])(?::\d+)?", re.IGNORECASE)
 _LONGEST_LINE = 1 << 16
 
