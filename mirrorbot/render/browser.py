@@ -24,6 +24,14 @@ MOST_TABS = min(max(4, os.cpu_count() or 1), 12)  # A tab spends much of its tim
 CLOSING_TIME = 5.0  # seconds
 ANSWER_TIME = 15.0
 
+UNWANTED_FEATURES = (
+    # Processes that each new profile would start for a window that nobody sees. They double the cost of a page.
+    *("SpareRendererForSitePerProcess", "PreloadTopChromeWebUI", "InitialWebUI", "WebUIReloadButton"),
+    *("WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "RenderDocument"),
+    # This list replaces Playwright's own, of which these matter here.
+    *("HttpsUpgrades", "HttpsFirstBalancedModeAutoEnable", "AvoidCorsURLLoaderRestartOnRedirect", "PaintHolding"),
+    *("AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose", "MediaRouter", "OptimizationHints"),
+)
 FLAGS = [
     # Whatever is not intercepted, such as a WebSocket, goes to a proxy whose name cannot be resolved.
     "--proxy-server=http://nowhere.invalid",
@@ -39,6 +47,7 @@ FLAGS = [
     # A page's frames then share its process, and so its interception.
     "--disable-site-isolation-trials",
     "--disable-gpu",
+    f"--disable-features={','.join(UNWANTED_FEATURES)}",
     "--js-flags=--max-old-space-size=1024",
 ]
 

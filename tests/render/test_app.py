@@ -55,3 +55,10 @@ def test_an_update_renders_again_and_keeps_what_it_cannot_better(site):
     assert second.status != 0
     assert f"did not get {site.url('/api/loses-data')}, so the earlier copy stays" in second.text
     assert [hit.status for target in ("/manual.pdf", "/a.png") for hit in site.hits_for(target)] == [304, 304]
+
+
+def test_a_named_host_is_rendered_through_the_jobs_proxy(site):
+    site["http://birds.example.org/"] = scripted("say(location.href + await (await fetch('/api')).json())")
+    site["http://birds.example.org/api"] = data(" by proxy")
+    run = crawl({"start": "http://birds.example.org/", "render": True, "network": {"proxy": site.host}})
+    assert "<p>http://birds.example.org/ by proxy</p>" in run.file("http://birds.example.org/").read_text()
