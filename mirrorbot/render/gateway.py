@@ -10,6 +10,7 @@ from mirrorbot.crawl.hooks import Link
 from mirrorbot.crawl.site import SiteCrawl
 from mirrorbot.links import decode
 from mirrorbot.middlewares.cookies import CookiesMiddleware
+from mirrorbot.middlewares.rules import RuleInspector
 from mirrorbot.net.fetch import Failed, Fetch, Refused
 from mirrorbot.net.replies import header, last_modified
 from mirrorbot.policy.refusal import Refusal
@@ -131,8 +132,10 @@ class Gateway:
     async def _download(self, call: Call, new_cookies: dict[str, str]) -> Reply:
         # The mirror does not keep the headers that a request to another origin needs.
         known = reusable_file(self._site, call.url) if self._key(call) == call.url else None
-        request = self._request(call, Fetch(known=known, is_conditional=bool(known)), new_cookies)
-        reply = Reply.of(await self._engine.download_async(request))
+        fetch = Fetch(known=known, is_conditional=bool(known))
+        if self._rules and call.method != "OPTIONS":
+            fetch.inspectors = (RuleInspector(self._rules, Facts(call.url, call.kind)),)
+        reply = Reply.of(await self._engine.download_async(self._request(call, fetch, new_cookies)))
         if not self._is_anonymous(call):
             self.cookies.note(reply)
         return reply_from(self._site.mirror, known) if known and reply.status == 304 else reply

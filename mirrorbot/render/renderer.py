@@ -92,7 +92,7 @@ class Renderer:
             return response
         if snapshot is None:
             return response
-        _judge_gaps(snapshot, fetch, earlier)
+        fetch.remark = _remark_on(snapshot, earlier)
         # With no validators, the next run asks for the whole page.
         headers = {"Content-Type": snapshot.content_type}
         return HtmlResponse(response.url, headers=headers, body=snapshot.body, request=response.request)
@@ -155,12 +155,15 @@ def _is_scripted(response: Response) -> bool:
     return is_page and not is_download and bool(_SCRIPTING.search(response.text)) and not challenge_in(response)
 
 
-def _judge_gaps(snapshot: Snapshot, fetch: Fetch, earlier: SavedFile | None) -> None:
-    """A page that lacked some of its data is better than none, but must not replace one that had it."""
-    if not snapshot.gaps:
-        return
+def _remark_on(snapshot: Snapshot, earlier: SavedFile | None) -> Refusal | None:
+    """A flawed page is better than none. Raises `Failed` if it would replace one that may be whole."""
     own = [gap.url for gap in snapshot.gaps if gap.is_own]
-    missing = min(own or [gap.url for gap in snapshot.gaps])
+    if snapshot.gaps:
+        flaw = f"its scripts did not get {min(own or [gap.url for gap in snapshot.gaps])}"
+    elif snapshot.is_blank:
+        flaw = "its scripts left it empty"
+    else:
+        return None
     if earlier and sha256(snapshot.body).digest() != earlier.digest and (own or len(snapshot.body) < earlier.size):
-        raise Failed(f"its scripts did not get {missing}, so the earlier copy stays", key="render")
-    fetch.remark = Refusal("render", f"its scripts did not get {missing}")
+        raise Failed(f"{flaw}, so the earlier copy stays", key="render")
+    return Refusal("render", flaw)

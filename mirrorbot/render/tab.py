@@ -30,6 +30,7 @@ class Snapshot(NamedTuple):
     body: bytes
     content_type: str
     gaps: Sequence[Gap]
+    is_blank: bool
 
 
 class Tab:
@@ -58,9 +59,10 @@ class Tab:
         self._traffic.is_closed = True
         options = {"forwardsTo": self._traffic.forwards_to, "routeParameter": ROUTE_PARAMETER}
         match await self._call("snapshot", options | {"longest": bounds.MAX_DOCUMENT_SIZE}):
-            case [str(markup), bool(is_xml)]:
+            case [str(markup), bool(is_xml), bool(is_blank)]:
                 mime = "application/xhtml+xml" if is_xml else "text/html"
-                return Snapshot(markup.encode(errors="replace"), f"{mime}; charset=utf-8", self._traffic.gaps)
+                is_blank = is_blank and not self._traffic.forwards_to
+                return Snapshot(markup.encode(errors="replace"), f"{mime}; charset=utf-8", self._traffic.gaps, is_blank)
         raise Unrenderable(f"grew past the limit of {bounds.MAX_DOCUMENT_SIZE >> 20} MiB")
 
     async def _settle(self) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from tests.render.app import data, scripted, serve_app
-from tests.support import Reply, crawl, links
+from tests.support import Reply, crawl, links, page
 from tests.support.browser import broken_images, style
 
 
@@ -32,11 +32,13 @@ def test_an_application_clicks_through_from_disk(site, browser, routes):
 
 
 def test_an_update_renders_again_and_keeps_what_it_cannot_better(site):
-    site.page("/", links("/same", "/changes", "/loses-data", "/not-rendered", "/manual.pdf"))
+    site.page("/", links("/same", "/changes", "/loses-data", "/loses-code", "/not-rendered", "/manual.pdf"))
     site["/same"] = scripted("say(Math.random())", '<img src="/a.png">')
     for name in ("changes", "loses-data", "not-rendered"):
         site[f"/{name}"] = scripted(f"say(await (await fetch('/api/{name}')).json())")
         site[f"/api/{name}"] = data("first")
+    site["/loses-code"] = page('<script src="/code.js"></script>')
+    site["/code.js"] = Reply("document.write('Written')", "text/javascript")
     site["/manual.pdf"] = Reply(b"%PDF-1.4", "application/pdf")
     site.image("/a.png")
     job = {"start": site.url("/"), "render": ["/same", "/changes", "/loses-*", "*.pdf"], "network": {"retries": 0}}
@@ -48,12 +50,14 @@ def test_an_update_renders_again_and_keeps_what_it_cannot_better(site):
     site.forget()
     site["/api/changes"] = data("second")
     site["/api/loses-data"] = data("down for maintenance", status=503)
+    del site.routes["/code.js"]
     second = crawl(job, folder=first.folder)
     changed = [name for name in second.saved if second.tree()[name] != before[name]]
     assert [name.partition("/")[2] for name in changed] == ["changes.html"]
     assert "<p>second</p>" in second.file(site.url("/changes.html")).read_text()
     assert second.status != 0
     assert f"did not get {site.url('/api/loses-data')}, so the earlier copy stays" in second.text
+    assert "its scripts left it empty, so the earlier copy stays" in second.text
     assert [hit.status for target in ("/manual.pdf", "/a.png") for hit in site.hits_for(target)] == [304, 304]
 
 

@@ -207,11 +207,16 @@ function dataUrl(blob) {
   });
 }
 
-/** The page's markup and whether that is XML, or null if it is too long. */
+function isBlank() {
+  const shows = (element) => shadowRootOf(element) || element.matches("img, svg, canvas, video, iframe, frame, input");
+  return !document.documentElement?.innerText?.trim() && ![...allElements()].some(shows);
+}
+
+/** The page's markup, whether that is XML, and whether it shows nothing. Null if it is too long. */
 async function snapshot({ routeParameter, forwardsTo, longest }) {
   let text = markup(routeParameter, forwardsTo);
   for (const [url, blob] of blobs) {
     if (blob.size <= LARGEST_BLOB && text.includes(url)) text = text.replaceAll(url, await dataUrl(blob));
   }
-  return text.length > longest ? null : [text.toWellFormed(), document.contentType !== "text/html"];
+  return text.length > longest ? null : [text.toWellFormed(), document.contentType !== "text/html", isBlank()];
 }
