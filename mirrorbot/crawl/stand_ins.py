@@ -50,7 +50,7 @@ class StandIns:
             # A style sheet or a list may well become empty.
             may_be_empty = not known.is_page and (known.is_script or known.mime.startswith("text/"))
             return None if may_be_empty and has_end and file.mime == known.mime else EMPTY
-        if not has_end and file.size < known.size and self._is_start_of(file, body, known):
+        if self._is_cut_short(file, body, known, has_end):
             return CUT_SHORT
         if not (file.is_page and body):
             return None
@@ -98,10 +98,16 @@ class StandIns:
         ending = splitext(path_and_query(self._catalog.url(visit.id))[0])[1]
         return visit.kind != Kind.PAGE or bool(ending and known.path.endswith(ending))
 
-    def _is_start_of(self, file: SavedFile, body: bytes | None, known: SavedFile) -> bool:
-        if known.syntax:
+    def _is_cut_short(self, file: SavedFile, body: bytes | None, known: SavedFile, has_end: bool) -> bool:
+        if known.is_page and file.is_page and body:
+            if _is_closed(body):
+                return False
             earlier = self._catalog.original(known.id)
-            return body is not None and (earlier.startswith(body) or _is_closed(earlier) > _is_closed(body))
+            return _is_closed(earlier) and (not has_end or earlier.startswith(body))
+        if has_end or file.size >= known.size:
+            return False
+        if known.syntax:
+            return body is not None and self._catalog.original(known.id).startswith(body)
         digest, left = sha256(), file.size
         with (self._mirror.root / known.path).open("rb") as disk:
             while piece := disk.read(min(left, _PIECE)):
@@ -121,4 +127,4 @@ def _names_trouble(body: bytes) -> bool:
 
 
 def _is_closed(body: bytes) -> bool:
-    return b"</html>" in body.lower()
+    return b"</html>" in body or b"</HTML>" in body
