@@ -46,7 +46,10 @@ function findPanes() {
     element.clientHeight > 150 &&
     element.scrollHeight > element.clientHeight + 50 &&
     /auto|scroll/.test(getComputedStyle(element).overflowY);
-  const inner = [...allElements()].filter(isPane).sort((a, b) => b.clientHeight - a.clientHeight);
+  const elements = [...allElements()];
+  const reacts = (target) => target.onscroll || target.onscrollend || target.loading === "lazy";
+  if (!noticesScrolling && !window.onscroll && ![document, ...elements].some(reacts)) return [];
+  const inner = elements.filter(isPane).sort((a, b) => b.clientHeight - a.clientHeight);
   return [document.scrollingElement, ...inner.slice(0, MOST_PANES)].filter(Boolean);
 }
 

@@ -47,6 +47,20 @@ for (const name of ["clearTimeout", "clearInterval"]) {
   });
 }
 
+// Scrolling takes time, so it is left out if no script could notice it: by an event, an observer or repeated looks.
+let noticesScrolling = false;
+let framesAsked = 0;
+function noteScrollWatchers(owner, name, isWatcher = () => true) {
+  intercept(owner, name, (original, args) => {
+    noticesScrolling ||= isWatcher(...args);
+    return original();
+  });
+}
+noteScrollWatchers(EventTarget.prototype, "addEventListener", (type) => /scroll|contentvisibility/.test(type));
+noteScrollWatchers(IntersectionObserver.prototype, "observe");
+noteScrollWatchers(window, "setInterval");
+noteScrollWatchers(window, "requestAnimationFrame", () => ++framesAsked > 3);
+
 let lastChange = 0;
 const changes = new MutationObserver(() => (lastChange = now()));
 const watchChanges = (root) => changes.observe(root, { subtree: true, childList: true, characterData: true });
