@@ -26,7 +26,7 @@ BARRED = {
 TOO_NESTED = Refusal("", f"inside more than {bounds.MAX_NESTING} frames or imports")
 NEVER = 0xFFFF
 # Of all the ways in which a URL is used, it keeps the highest.
-_RANK = {Kind.GUESS: 0, Kind.PAGE: 1, Kind.REQUISITE: 2, Kind.FRAME: 2}
+_RANK = {Kind.GUESS: 0, Kind.PAGE: 1, Kind.REQUISITE: 2, Kind.FRAME: 3}
 
 
 class Frontier:
@@ -141,15 +141,20 @@ class Frontier:
 
     def _improve(self, visit: Visit, way: Visit) -> None:
         is_nearer, is_higher = way.depth < visit.depth, _RANK[way.kind] > _RANK[visit.kind]
-        if not (is_nearer or is_higher or way.is_start > visit.is_start):
+        is_first_click = visit.nesting > 0 and way.nesting == 0
+        if not (is_nearer or is_higher or is_first_click or way.is_start > visit.is_start):
             return
+        visit.nesting = min(visit.nesting, way.nesting)
         if is_nearer:
             visit.depth, visit.parent, visit.redirects = way.depth, way.parent, way.redirects
         if is_higher:
             visit.kind = way.kind
         visit.is_start |= way.is_start
         self._catalog.visits.put(visit)
-        if is_higher and self._was_judged_by_kind(visit):
+        was_mistaken_for_a_file = visit.state == State.BROKEN and visit.status == 200
+        if (is_higher and self._was_judged_by_kind(visit)) or (
+            was_mistaken_for_a_file and (is_higher or is_first_click)
+        ):
             self.requeue(visit)
         elif visit.walked:
             heapq.heappush(self._to_walk, (visit.depth, visit.id))

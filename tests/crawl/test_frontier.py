@@ -101,3 +101,14 @@ def test_a_url_barred_on_one_page_is_fetched_for_another():
     walk = Walk(2)
     walk.answer(walk.queue.take(), [(walk.ids[1], Bar.ENDLESS), (walk.ids[1], Kind.PAGE)])
     assert [visit.id for visit in walk.take_all()] == walk.ids[1:]
+
+
+@pytest.mark.parametrize("kind", [Kind.PAGE, Kind.FRAME])
+def test_a_page_that_came_for_an_image_is_fetched_again_when_it_is_shown(kind):
+    walk = Walk(3)
+    walk.answer(walk.queue.take(), [(walk.ids[1], Kind.REQUISITE), (walk.ids[2], Kind.PAGE)])
+    image, page = walk.take_all()
+    image.status = 200
+    walk.frontier.settle(image, State.BROKEN)
+    walk.answer(page, [(image.id, kind)])
+    assert [visit.id for visit in walk.take_all()] == [image.id]
