@@ -19,9 +19,9 @@ from mirrorbot.crawl.numbering import Numbering
 from mirrorbot.crawl.reader import Reader
 from mirrorbot.crawl.redirects import Redirects
 from mirrorbot.crawl.saver import Saver
-from mirrorbot.crawl.stand_ins import PAGE_FOR_FILE, StandIns
+from mirrorbot.crawl.stand_ins import StandIns
 from mirrorbot.crawl.twins import TWIN, Twins
-from mirrorbot.crawl.verdicts import GONE, Verdict, verdict_on_reply
+from mirrorbot.crawl.verdicts import GONE, Verdict, verdict_on_reply, verdict_on_stray_page
 from mirrorbot.links import Kind, syntax_of
 from mirrorbot.net.fetch import Fetch, Stopped
 from mirrorbot.net.replies import header, last_modified, redirect_target
@@ -98,10 +98,7 @@ class Recorder:
 
     async def _take_in(self, new: Arrival) -> SavedFile | None:
         visit, fetch, file = new.visit, new.fetch, new.file
-        if visit.kind == Kind.GUESS and file.is_page and not (fetch.known and fetch.known.is_page):
-            await self.record_verdict(visit, fetch, (State.FAILED, PAGE_FOR_FILE))
-            return None
-        if verdict := self._judge.download(visit, fetch, file, new.body):
+        if verdict := verdict_on_stray_page(file, visit, fetch) or self._judge.download(visit, fetch, file, new.body):
             await self.record_verdict(visit, fetch, verdict)
             return None
         if file.is_script:
@@ -158,7 +155,7 @@ class Recorder:
         """Take in a 304."""
         file = self._catalog.file_of(visit.id)
         if file is None or file.digest != confirmed.digest:
-            self._ask_again(visit)
+            self._redirects.ask_again(visit)  # A twin has changed the file that the two shared.
             return None
         if verdict := self._judge.download(visit, fetch, file):
             self._frontier.settle(visit, *verdict)
@@ -180,12 +177,6 @@ class Recorder:
     def _share(self, visit: Visit, file: SavedFile) -> None:
         self._catalog.put_redirect(visit.id, Redirect(file.id, "", is_twin=True))
         self._frontier.settle(visit, State.REDIRECTED, TWIN, walk=True)
-
-    def _ask_again(self, visit: Visit) -> None:
-        """A twin has changed the file that `visit` shared, so it needs one of its own."""
-        self._catalog.drop(visit.id, "redirect")
-        self._frontier.settle(visit, State.REDIRECTED)
-        self._frontier.requeue(visit)
 
     def _page_that_loads(self, script: Visit) -> str | None:
         if script.kind == Kind.PAGE:

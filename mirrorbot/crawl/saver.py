@@ -39,6 +39,8 @@ class Saver:
         if known and known.path != wanted and missing_extension(known.path, file.mime, file.syntax):
             known = self._set_aside(known, wanted)
         if known:
+            if not self.mirror.has(known, thorough=self.is_fresh):
+                self.mirror.rescue(known)
             file.path, file.disk_size, file.disk_digest = known.path, known.disk_size, known.disk_digest
         else:
             file.path = self.namer.reserve(wanted, file.id)

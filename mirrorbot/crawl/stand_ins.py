@@ -7,13 +7,13 @@ import re
 from hashlib import sha256
 from posixpath import splitext
 
+from mirrorbot.crawl.verdicts import PAGE_FOR_FILE, Verdict
 from mirrorbot.links import Kind
 from mirrorbot.policy.refusal import Refusal
 from mirrorbot.policy.urls import origin_of, path_and_query
 from mirrorbot.store.mirror import Mirror
 from mirrorbot.store.records import SavedFile, State, Visit
 
-PAGE_FOR_FILE = Refusal("", "it answers with a web page in place of the file")
 EMPTY = Refusal("", "it answers with nothing in place of the file")
 CUT_SHORT = Refusal("", "the body was cut short")
 ERROR_PAGE = Refusal("", "it answers with an error page")
@@ -73,7 +73,7 @@ class StandIns:
                 visit.state, (visit.key, visit.detail) = verdict
                 catalog.visits.put(visit)
 
-    def _verdict_on_move(self, visit: Visit, known: SavedFile, page: SavedFile) -> tuple[State, Refusal] | None:
+    def _verdict_on_move(self, visit: Visit, known: SavedFile, page: SavedFile) -> Verdict | None:
         if flaw := self._flaw_of_page(self._catalog.original(page.id), known):
             return State.FAILED, flaw
         if not known.is_page and self._was_a_file(known, visit):

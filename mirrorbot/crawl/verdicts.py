@@ -5,15 +5,20 @@ from http.client import responses
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from mirrorbot.links import Kind
 from mirrorbot.net.fetch import Failed, Fetch, NoSuchHost, Refused
 from mirrorbot.net.replies import challenge_in
 from mirrorbot.policy.refusal import Refusal
-from mirrorbot.store.records import State
+from mirrorbot.policy.urls import path_and_query
+from mirrorbot.store.extensions import promises_no_page
+from mirrorbot.store.records import SavedFile, State, Visit
 
 Verdict = tuple[State, Refusal]
 
 GONE = (404, 410)
+PAGE_FOR_FILE = Refusal("", "it answers with a web page in place of the file")
 _PASSING = (408, 425, 429)
+_DEEPEST_LOADED_PAGE = 2
 
 
 def verdict_on_reply(response: Response, fetch: Fetch) -> Verdict | None:
@@ -31,6 +36,17 @@ def verdict_on_reply(response: Response, fetch: Fetch) -> Verdict | None:
     # What was open to us before and is shut now is more likely a lost login than a broken link.
     is_failure = status >= 500 or status in _PASSING or (fetch.known is not None and status not in GONE)
     return State.FAILED if is_failure else State.BROKEN, reason
+
+
+def verdict_on_stray_page(file: SavedFile, visit: Visit, fetch: Fetch) -> Verdict | None:
+    """Some servers answer every path with a page, whose own pictures and styles would then branch without end."""
+    if not file.is_page or fetch.known:
+        return None
+    is_only_loaded = visit.kind == Kind.REQUISITE and visit.nesting > 0
+    is_stray = visit.kind == Kind.GUESS or (
+        is_only_loaded and (visit.nesting > _DEEPEST_LOADED_PAGE or promises_no_page(path_and_query(fetch.url)[0]))
+    )
+    return (State.BROKEN, PAGE_FOR_FILE) if is_stray else None
 
 
 def verdict_on_error(error: BaseException, fetch: Fetch) -> Verdict:

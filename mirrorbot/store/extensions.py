@@ -1,5 +1,7 @@
 """Which file name endings make a browser treat a file on disk as its type."""
 
+from posixpath import splitext
+
 from mirrorbot.links.kinds import Syntax
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico", ".bmp", ".apng", ".jfif", ".cur")
@@ -50,13 +52,20 @@ _DOWNLOADS = {
 }
 
 
-def missing_extension(name: str, mime: str, syntax: Syntax | None) -> str:
+def promises_no_page(path: str) -> bool:
+    """Whether a URL's path has an ending, and one that is neither a page's nor a program's."""
+    return splitext(path)[1].lower() not in ("", ".html", ".htm", ".shtml", ".xhtml", ".xht", *_PROGRAMS)
+
+
+def missing_extension(name: str, mime: str, syntax: Syntax | None, *, has_query: bool = False) -> str:
     """The ending that `name` needs for content of this type, or "" if it will do as it is."""
     name = name.lower()
     if endings := (syntax and _BY_SYNTAX.get(syntax)) or _BY_TYPE.get(mime):
         return "" if name.endswith(endings) else endings[0]
     if name.endswith(_MARKUP):
         return _DOWNLOADS.get(mime, ".txt" if mime.startswith("text/") else "")
+    if name.endswith(_PROGRAMS) and has_query and mime == "text/plain":  # With no query, it may be the source.
+        return ".txt"
     if name.endswith(_PROGRAMS) or "." not in name:
         return _DOWNLOADS.get(mime, "")
     return ""

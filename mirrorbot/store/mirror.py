@@ -1,5 +1,6 @@
 """An output folder together with its catalog."""
 
+import logging
 import os
 import shutil
 import sqlite3
@@ -14,8 +15,11 @@ from mirrorbot.errors import MirrorError
 from mirrorbot.store import database
 from mirrorbot.store.catalog import Catalog
 from mirrorbot.store.names import GENERATED, OUTPUTS_FOLDER, STATE_FOLDER, Names
+from mirrorbot.store.naming import tagged
 from mirrorbot.store.records import SavedFile
 from mirrorbot.store.staging import Staging, digest_of, write_staged
+
+logger = logging.getLogger(__name__)
 
 CATALOG = f"{STATE_FOLDER}/catalog.sqlite"
 _STAGED = f"{STATE_FOLDER}/staged"
@@ -101,6 +105,15 @@ class Mirror:
             with self.staging.replacing(path) as staged:
                 staged.write_bytes(content)
         return True
+
+    def rescue(self, file: SavedFile) -> None:
+        """Move aside what the user has made of a copied file that is about to be restored."""
+        place = self.root / file.path
+        if file.disk_size is not None and place.is_file() and place.stat().st_size:
+            refuge = self.root / STATE_FOLDER / "edited" / tagged(place.name, f"{file.path}{place.stat().st_mtime}")
+            refuge.parent.mkdir(exist_ok=True)
+            os.replace(place, refuge)
+            logger.warning("%s was changed on disk. It is being restored, and that version is now %s", place, refuge)
 
     def hand_over(self, file: SavedFile, id: int) -> SavedFile:
         """Make a copied file that of another URL."""

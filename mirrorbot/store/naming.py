@@ -45,7 +45,7 @@ class Naming:
         is_dynamic = bool(mark or resource.variant)
         name = _decoded(name) or (self.index_name if is_page else "index")
         folders = [_decoded(folder) for folder in folders]
-        extension = missing_extension(name, resource.mime, resource.syntax)
+        extension = missing_extension(name, resource.mime, resource.syntax, has_query=bool(mark))
         if host not in self.root_hosts:
             folders.insert(0, host.replace(":", "_"))
         elif extension == ".html" and not is_dynamic and not address.endswith("/"):

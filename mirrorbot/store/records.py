@@ -98,4 +98,5 @@ class Gone(Struct, array_like=True, gc=False):
 
 
 def mime_of(content_type: str) -> str:
-    return content_type.partition(";")[0].strip().lower()
+    """Of a header that was sent twice and joined, browsers take the last."""
+    return content_type.partition(";")[0].rpartition(",")[2].strip().lower()

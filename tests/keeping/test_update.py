@@ -53,6 +53,11 @@ def test_changed_deleted_and_damaged_files_are_written(update):
     assert [title(path(name)) for name in ("deleted.html", "scribbled.html")] == ["/deleted.html", "/scribbled.html"]
 
 
+def test_an_edit_is_not_lost(update):
+    (rescued,) = (update.run.output / ".mirrorbot/edited").iterdir()
+    assert "SOME TEXT" in rescued.read_text() and rescued.name in update.run.text
+
+
 def test_an_unchanged_page_is_relinked(update):
     found = [update.run.href(update.site.url(), text) for text in ("/coming.html", "/moving.html", "/report")]
     assert found == ["coming.html", "moved.html", "report.html"]
