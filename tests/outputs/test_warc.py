@@ -98,6 +98,22 @@ def test_secrets_stay_out(origin, recorded):
     assert origin.url("/a?PHPSESSID=***") in by_url(recorded)
 
 
+def test_a_login_leaves_no_trace(site):
+    form = '<form method="post" action="/login"><input name="user"><input type="password" name="pass"></form>'
+    site["/login"] = lambda hit: (
+        Reply(page(f"Welcome <input value='{hit.form['pass']}'>"), headers={"Set-Cookie": "id=cookie-value"})
+        if hit.method == "POST"
+        else page(form)
+    )
+    site.pages("/")
+    login = {"action": site.url("/login"), "page": site.url("/login"), "fields": {"user": "marie", "pass": "hunter2"}}
+    run = crawl({"start": site.url(), "files": {"warc": True}, "session": {"forms": [login]}})
+    assert run.status == 0, run.text
+    everything = repr(records(*warcs(run.output)))
+    assert "POST /login" in everything and "Welcome" in everything
+    assert [secret for secret in ("marie", "hunter2", "cookie-value") if secret in everything] == []
+
+
 def test_a_short_secret_is_hidden_only_as_a_whole_value():
     redaction = Redaction(load_job(None, {"start": "https://me:docs@example.org/"}))
     assert redaction.text("/docs/?pw=docs&q=docstring") == "/docs/?pw=***&q=docstring"
