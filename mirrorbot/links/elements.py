@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from mirrorbot.links.assets import names_asset
+from mirrorbot.links.assets import names_asset, names_page
 from mirrorbot.links.css import scan_css
 from mirrorbot.links.escaping import PERCENT, REFRESH, SRCSET, Unescaped
 from mirrorbot.links.kinds import Kind
@@ -50,7 +50,7 @@ _CSS_ATTRIBUTES = (
 
 # Patterns for the names of the attributes that this module reads, so that the scanner can pass over other tags.
 READ_ALWAYS = "|".join(
-    sorted({name for _, name in _URL_ATTRIBUTES} | {*_SRCSETS, *_OLD_LAZY, "srcdoc", r"\w+:href", "on[a-z]+"})
+    sorted({name for _, name in _URL_ATTRIBUTES} | {*_SRCSETS, *_OLD_LAZY, "srcdoc", "value", r"\w+:href", "on[a-z]+"})
 )
 READ_IF_CALLING = "|".join(_CSS_ATTRIBUTES)  # only if the value holds a parenthesis
 
@@ -142,6 +142,8 @@ def _scan_value(tag: Tag, element: str, name: str, text: str) -> Iterator[Spot]:
         yield from url_spot(text, *_GUESSED)
     elif name in _CSS_ATTRIBUTES:
         yield from scan_css(text, in_page=True)
+    elif ((element, name) == ("option", "value") or name == "data-href") and names_page(text):
+        yield from url_spot(text, Kind.PAGE)  # a jump menu, or a row that a script makes clickable
     elif name.startswith("data-") or name in _OLD_LAZY:
         yield from _scan_data(element, name, text)
     elif name.startswith("on") and name.isalpha():

@@ -10,8 +10,10 @@ from mirrorbot.links.spots import repeated
 _REACH = 80  # characters of code that are looked at before a literal
 _DOUBLE, _SINGLE = (repeated(rf"[^{quote}\\\n\r]++", r"\\\r\n", r"\\[\s\S]") for quote in "\"'")
 _COMMENT = r"//[^\n\r]*+|/\*[\s\S]*?(?:\*/|\Z)|<!--[^\n\r]*+"
-# Strings that cost no Python: those with no dot or slash, and the items of a list or a table that name no asset.
-_ITEM = "|".join(q + repeated(rf"[^{q}\\\n\r.]++", r"\\[^\r]", rf"(?!{EXTENSION.pattern})\.") + q for q in "\"'")
+# Strings that cost no Python: those with no dot or slash, and the items of a list or table that name no file or folder.
+_ITEM = "|".join(
+    q + repeated(rf"[^{q}\\\n\r.]++", r"\\[^\r]", rf"(?!{EXTENSION.pattern})\.") + f"(?<!/){q}" for q in "\"'"
+)
 _NO_URL = rf""""[^"\\\n\r./]*+"|'[^'\\\n\r./]*+'|(?:(?<=[\[{{,:])|(?<=[,:] ))(?:{_ITEM})"""
 _REST_OF_LINE = repeated(r"[^\\\n\r]++", r"\\\r\n", r"\\[\s\S]?")  # after a string that never closes
 _TOKEN = rf"""(?:(?P<string>"{_DOUBLE}"|'{_SINGLE}')|(?P<comment>{_COMMENT})|(?P<sign>[/`{{}}])|{_REST_OF_LINE})"""

@@ -39,7 +39,7 @@ def scan(
         if markup.has_scripts and syntax is not Syntax.SVG and result.kinds.count(Kind.PAGE) < _FEW_LINKS:
             result.script_shell = is_script_shell(markup, source)
     else:
-        result = packer.pack(_find(source, syntax, page_url or url))
+        result = packer.pack(_find(source, syntax, page_url or ""))
     if texts:
         result.texts, result.labels = texts_and_labels(len(result.urls), anchors, source)
     return result

@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from mirrorbot.links.assets import CODE, DATA_FILE, EXTENSION, embedded_assets, names_asset
+from mirrorbot.links.assets import (
+    CODE,
+    DATA_FILE,
+    embedded_assets,
+    embedded_pages,
+    may_hold_guess,
+    names_asset,
+    names_page,
+)
 from mirrorbot.links.escaping import STRING, Unescaped
 from mirrorbot.links.kinds import Kind
 from mirrorbot.links.lexer import Lexer, Literal
@@ -17,6 +25,7 @@ _IMPORT_SCRIPTS = re.compile(r"""\bimportScripts\s*\((?:\s*["'][^"']*["']\s*,)*$
 _FETCH = re.compile(r"\b(?:fetch|getJSON)\s*\($")
 _NAVIGATION = re.compile(r"(?:\blocation(?:\.href)?\s*=|(?:\blocation\.(?:assign|replace)|\bwindow\.open)\s*\()$")
 _LOADING = re.compile(r"""(?i)(?:src|href|url|script|style|sheet|css|js|load|worker)\w*["']?\s*[=:(,]\s*\[?$""")
+_MENU_ENTRY = re.compile(r"""[{,]\s*["']?(?:url|href|link)["']?\s*:$""")
 _STARTS_VALUE = re.compile(r"(?:[(,\[:?]|(?<![=!<>+])=|=>|\|\||&&|(?<![\w$.])return)$")
 _INSPECTING = re.compile(
     r"(?:\.(?:(?:last)?[iI]ndexOf|includes|(?:starts|ends)With|replace(?:All)?|split|match|search|test|has|concat|join)"
@@ -41,7 +50,10 @@ _REQUESTS = [
 
 
 class Script:
-    """`page_url` is given for a script in a file of its own, whose literals resolve against the page that runs it."""
+    """`page_url` is given for a script in a file of its own, whose literals resolve against the page that runs it.
+
+    It is "" if that page is not known.
+    """
 
     def __init__(self, text: str, page_url: str | None = None) -> None:
         self._text = text
@@ -55,7 +67,7 @@ class Script:
         lexer = Lexer(self._text)
         for literal in lexer.literals():
             raw = self._text[literal.start : literal.end]
-            if literal.before.endswith(("(", "=", "from", "import")) or EXTENSION.search(raw):
+            if literal.before.endswith(("(", "=", "from", "import")) or may_hold_guess(raw):
                 value = Unescaped(raw, literal.start, STRING)
                 yield from value.lift(self._read(value.text, literal))
         code = lexer.code()
@@ -71,8 +83,11 @@ class Script:
                 yield NEEDS_SERVER
                 yield from url_spot(value, Kind.REQUISITE, Form.MODULE if URL_LIKE.match(value) else Form.BARE)
         elif _NEW_URL.search(before) and self._text[after : after + 20].lstrip().startswith(","):
-            if _OWN_URL.match(self._text, after) and not value.endswith(("/", ".")):
-                yield from url_spot(value, Kind.REQUISITE)
+            if _OWN_URL.match(self._text, after):
+                if not value.endswith(("/", ".")):
+                    yield from url_spot(value, Kind.REQUISITE)
+            elif names_asset(value) or DATA_FILE.fullmatch(value):  # Its base is most often the site's root.
+                yield from self._guess(value, literal, rewrite=False)
         elif "importScripts" in literal.before and _IMPORT_SCRIPTS.search(literal.before):
             if _ENDS_ARGUMENT.match(self._text, after):
                 yield from url_spot(value, Kind.REQUISITE)
@@ -82,7 +97,7 @@ class Script:
         elif self._navigates and _NAVIGATION.search(before):
             if (ending := _ENDS_VALUE.match(self._text, after)) and not ending["plus"]:
                 yield from url_spot(value, Kind.PAGE)
-        elif EXTENSION.search(value):
+        elif may_hold_guess(value):
             yield from self._read_value(value, literal)
 
     def _read_value(self, value: str, literal: Literal) -> Iterator[Spot]:
@@ -92,16 +107,28 @@ class Script:
         if not ending or (ending["colon"] and not before.endswith("?")):
             return
         starts_value = _STARTS_VALUE.search(before[-8:]) and not _INSPECTING.search(before)
-        if not names_asset(value):
+        if _MENU_ENTRY.search(before) and names_page(value):
+            # Routers compare such values with the address, so they stay as they are.
+            if self._page_url and not ending["plus"]:
+                yield from self._guess(value, literal, Kind.PAGE, rewrite=False)
+        elif not names_asset(value):
             if starts_value or before.endswith(("+", "+=")):
                 for url in embedded_assets(value):
                     yield from url.lift(self._guess(url.text, literal, rewrite=True))
+                for url in embedded_pages(value):
+                    yield from url.lift(self._link(url.text, literal))
         # A name such as "Node.js" is a file only where it is being loaded.
         elif starts_value and ("/" in value or not re.search(rf"\.(?:{CODE})\b", value) or _LOADING.search(before)):
             yield from self._guess(value, literal, rewrite=not ending["plus"])
 
-    def _guess(self, url: str, literal: Literal, *, rewrite: bool) -> Iterator[Spot]:
-        spots = url_spot(url, Kind.GUESS, Form.OPTIONAL if rewrite else Form.FIXED)
+    def _link(self, url: str, literal: Literal) -> Iterator[Spot]:
+        if self._page_url:
+            yield from self._guess(url, literal, Kind.PAGE, rewrite=True)
+        elif self._navigates:
+            yield from url_spot(url, Kind.PAGE)
+
+    def _guess(self, url: str, literal: Literal, kind: Kind = Kind.GUESS, *, rewrite: bool) -> Iterator[Spot]:
+        spots = url_spot(url, kind, Form.OPTIONAL if rewrite else Form.FIXED)
         if self._page_url is None:
             return spots
         # A relative literal means another file on every page, and the mirror keeps those files where they were.

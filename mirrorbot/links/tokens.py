@@ -17,7 +17,7 @@ _COMMON_NAME = "div|span|code|li|d[dtl]|p|wbr|ul|t[dr]|em|pre|h[1-6r]|section|b|
 _COMMON_TAG = rf"(?:/[a-z0-9]++|(?:{_COMMON_NAME}){_COMMON_ATTRIBUTES})>"
 _DULL_ATTRIBUTE = (
     rf"[{SPACE}/]*+(?:"
-    rf"""(?i:{READ_IF_CALLING})=(?:"[^"(&]*+"|'[^'(&]*+')|(?i:data-)[\w-]*+=(?:"[^"./?&]*+"|'[^'./?&]*+')"""
+    rf"""(?i:{READ_IF_CALLING})=(?:"[^"(&]*+"|'[^'(&]*+')|(?i:data-[\w-]*+|value)=(?:"[^"./?&]*+"|'[^'./?&]*+')"""
     rf"|(?!(?i:(?:{READ_ALWAYS}|{READ_IF_CALLING})[{SPACE}/>=]|data-)){ATTRIBUTE_NAME}{VALUE})"
 )
 _DULL_REST = repeated(_DULL_ATTRIBUTE) + rf"[{SPACE}/]*+>"

@@ -30,6 +30,7 @@ SHAPES = {
         *(("", piece, "") for piece in ("`${", "/*", "/[", "if)/", "a/", '"a.png",', "import './~';", "/**/ ")),
         ('"', '\\"\\\n', "\n"),
         ('a="a.png ', "src=", '"'),
+        ("a='", '<a href="/~/" <a  ', "'"),
         ("fetch(", " ", ")"),
     ],
     Syntax.MANIFEST: [("", piece, "") for piece in ("{", '"\\', '{"src":')],

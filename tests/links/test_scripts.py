@@ -40,6 +40,7 @@ def test_imports_resolve_against_the_script(code):
         ("a.style.background = 'url(/a.gif)'", "/a.gif"),
         ("document.write('<script src=\"/a.js\"><\\/script>')", "/a.js"),
         ("fetch('/data.json?v=2').then(show)", "/data.json?v=2"),
+        ("load(new URL('search/index.json', config.root))", "/dir/search/index.json"),
     ],
 )
 def test_literals_resolve_against_the_page(code, url):
@@ -60,10 +61,33 @@ def test_literals_resolve_against_the_page(code, url):
         "require('./a.js')",
         "location.href = '/elsewhere.html'",
         "fetch('/api/delete'); fetch('/items.json', {method: 'POST'})",
+        "a = {template: 'a.html', url: '/drop.html?id=1', link: 'b.html' + c, href: '/api'}",
+        "write('<a href=\"/drop?id=1\">', '<a href=\"/a/' + b + '\">', '<a href=\"{{c}}.html\">')",
     ],
 )
 def test_text_that_is_no_reference(code):
     assert found(code, Syntax.SCRIPT, **SCRIPT) == []
+
+
+def test_a_menu_in_a_script_file_leads_to_pages():
+    code = """menu = [{text: "A", url: "a.html#x"}, {"href": "/b/"}]; write('<li><a id="c" href="/c/">' + name)"""
+    assert found_kinds(code, Syntax.SCRIPT, **SCRIPT) == [(url, Kind.PAGE) for url in ("/dir/a.html", "/b/", "/c/")]
+    rewritten = localized(code, Syntax.SCRIPT, own=OWN, **SCRIPT)
+    assert rewritten.startswith(code.partition("/c/")[0]) and rewritten.endswith("""+'../c/index.html">' + name)""")
+    assert found(code, Syntax.SCRIPT) == []  # with no page to resolve them against
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        """<script>document.write("<a href='{}'>")</script>""",
+        '<select><option value="1.5"><option value="{}"></select>',
+        '<tr data-href="{}">',
+    ],
+)
+def test_links_that_a_pages_script_makes(markup):
+    assert localized(markup.format("/a/#b")) == markup.format("../a/index.html#b")
+    assert localized(markup.format("gone.html")) == markup.format(f"{ORIGIN}/dir/gone.html")
 
 
 def test_a_rewritten_specifier_starts_with_a_dot():
