@@ -16,6 +16,7 @@ from mirrorbot.policy.refusal import Refusal
 from mirrorbot.policy.rules import Facts, RuleList
 from mirrorbot.policy.traps import trap_in
 from mirrorbot.policy.urls import authority_of, plain_spelling, registered_domain, without_port
+from mirrorbot.policy.variations import Variations
 
 if TYPE_CHECKING:
     from mirrorbot.job import Job
@@ -38,6 +39,7 @@ class Scope:
         self._attachments = UrlPatterns(job.scope.attachments)
         self._revisit = UrlPatterns(job.scope.revisit)
         self._echoes = Echoes()
+        self._variations = Variations()
         self._this_year = time.gmtime().tm_year
         self._starts = StartAreas(job.start)
         self._index_starts()
@@ -64,11 +66,12 @@ class Scope:
             or self._by_depths(url, kind, depth)
         )
 
-    def endless_links(self, url: str, links: Collection[str]) -> dict[str, Refusal]:
+    def endless_links(self, url: str, links: Collection[str], body: bytes = b"") -> dict[str, Refusal]:
         """Those of a page's links to other pages that lead into a trap from here. From elsewhere they may be sound."""
         if not self._options.avoid_traps:
             return {}
-        return self._echoes.among(url, links) | calendar_steps(url, links, self._this_year)
+        by_content = self._variations.among(url, links, body) if body else {}
+        return by_content | self._echoes.among(url, links) | calendar_steps(url, links, self._this_year)
 
     def cost(self, kind: Kind) -> int:
         """The clicks that a link of this kind costs."""
