@@ -3,6 +3,7 @@
 from scrapy import Request
 from scrapy.crawler import Crawler
 
+from mirrorbot.links import Kind
 from mirrorbot.middlewares.base import MirrorMiddleware
 from mirrorbot.net.fetch import Fetch
 from mirrorbot.net.replies import header
@@ -17,11 +18,11 @@ class HeadersMiddleware(MirrorMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         settings = crawler.settings
-        defaults = {"User-Agent": settings["USER_AGENT"], "Accept": ACCEPT_PAGE}
+        defaults = {"User-Agent": settings["USER_AGENT"]}
         if settings.getpriority("DEFAULT_REQUEST_HEADERS"):
             defaults |= settings.getdict("DEFAULT_REQUEST_HEADERS")
         self._defaults = {name.encode(): value for name, value in defaults.items() if value is not None}
-        self._private = {name: secret.value for name, secret in self.job.network.headers.items()}
+        self._private = {name: secret.value.encode() for name, secret in self.job.network.headers.items()}
         origins = {origin_of(url) for url in self.job.start}
         self._trusted = origins | {origin.replace("http:", "https:", 1) for origin in origins}
 
@@ -36,10 +37,13 @@ class HeadersMiddleware(MirrorMiddleware):
         for name, value in self._private.items():
             if origin in self._trusted:
                 headers[name] = value
-            else:
-                headers.pop(name, None)
+            elif headers.get(name) == value:
+                del headers[name]
         for default_name, default in self._defaults.items():
             headers.setdefault(default_name, default)
+        # Some servers answer a picture's URL with a viewer page if the request prefers HTML.
+        visit = Fetch.of(request).visit
+        headers.setdefault(b"Accept", b"*/*" if visit and visit.kind in (Kind.REQUISITE, Kind.GUESS) else ACCEPT_PAGE)
 
     def _is_given(self, referer: str, request: Request) -> bool:
         visit = Fetch.of(request).visit

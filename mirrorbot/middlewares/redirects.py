@@ -11,6 +11,9 @@ from mirrorbot.net.replies import redirect_target
 from mirrorbot.policy import bounds
 from mirrorbot.policy.urls import origin_of
 
+# Any other header may be a credential, so it stays with the site that it was written for.
+_HARMLESS = (b"accept", b"user-agent", b"referer", b"range", b"cache-control")
+
 
 class RedirectMiddleware(MirrorMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:
@@ -19,18 +22,21 @@ class RedirectMiddleware(MirrorMiddleware):
             return response
         if fetch.redirects >= bounds.MAX_REDIRECTS:
             return response
+        onward = replace(fetch, redirects=fetch.redirects + 1, was_challenged=False)
         following = request.replace(
             url=target.partition("#")[0],
-            meta=request.meta | {META_KEY: replace(fetch, redirects=fetch.redirects + 1), "verbatim_url": True},
+            meta=request.meta | {META_KEY: onward, "verbatim_url": True},
             cookies={},
             dont_filter=True,
         )
         if response.status not in (307, 308) and request.method != "HEAD":
             following = following.replace(method="GET", body=b"")
-            following.headers.pop(b"Content-Type", None)
+            for name in (b"Content-Type", b"Content-Length", b"Origin"):
+                following.headers.pop(name, None)
         if origin_of(following.url) not in (origin := origin_of(request.url), origin.replace("http:", "https:", 1)):
             if following.body:
                 raise Failed(f"it sends the form on to another site, {origin_of(following.url)}")
-            following.headers.pop(b"Authorization", None)
-            following.headers.pop(b"Cookie", None)
+            for name in list(following.headers):
+                if not name.lower().startswith(_HARMLESS):
+                    del following.headers[name]
         return following

@@ -5,19 +5,24 @@ from time import monotonic
 from scrapy import Request
 from scrapy.http import Response
 
+from mirrorbot.links import Kind
 from mirrorbot.middlewares.base import MirrorMiddleware
 from mirrorbot.net.fetch import Failed, Fetch
-from mirrorbot.net.replies import challenge_in, retry_after
+from mirrorbot.net.pacing import wait_before
+from mirrorbot.net.replies import challenge_in, header, retry_after
 from mirrorbot.policy import bounds
+from mirrorbot.policy.urls import origin_of
 
 TRANSIENT = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
-FIRST_WAIT = 0.4
-LONGEST_WAIT = 30.0
 FREE_SLOWDOWNS = 4
 
 
 class RetryMiddleware(MirrorMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:
+        if response.status == 403 and _is_foreign_requisite(request):
+            # Pages tell browsers to send no Referer to a picture host that minds one.
+            del request.headers[b"Referer"]
+            return request.replace(dont_filter=True)
         if response.status not in TRANSIENT or challenge_in(response):
             return response
         asked = retry_after(response.headers) or 0
@@ -31,12 +36,18 @@ class RetryMiddleware(MirrorMiddleware):
 
     def _again(self, request: Request, wait: float = 0, *, is_free: bool = False) -> Request | None:
         fetch = Fetch.of(request)
-        # A POST may have had its effect, whatever became of the reply.
-        if fetch.retries >= self.job.network.retries or request.meta.get("dont_retry") or request.method == "POST":
+        # A POST that was not turned away may have had its effect, whatever became of the reply.
+        is_safe = is_free or request.method not in ("POST", "PATCH")
+        if fetch.retries >= self.job.network.retries or request.meta.get("dont_retry") or not is_safe:
             return None
-        fetch.not_before = monotonic() + max(wait, min(FIRST_WAIT * 2**fetch.retries, LONGEST_WAIT))
+        fetch.not_before = monotonic() + max(wait, wait_before(fetch.retries))
         if is_free and fetch.slowdowns < FREE_SLOWDOWNS:
             fetch.slowdowns += 1
         else:
             fetch.retries += 1
         return request.replace(dont_filter=True)
+
+
+def _is_foreign_requisite(request: Request) -> bool:
+    visit, referer = Fetch.of(request).visit, header(request.headers, b"Referer")
+    return bool(visit and visit.kind == Kind.REQUISITE and referer and origin_of(referer) != origin_of(request.url))

@@ -18,6 +18,8 @@ from mirrorbot.policy.urls import authority_of, origin_of
 logger = logging.getLogger(__name__)
 
 DISALLOWED = Refusal("network.robots", "disallowed by robots.txt")
+RULES_LAST = 24 * 3600.0  # seconds
+FAILURES_LAST = 60.0
 
 
 class RobotsMiddleware(MirrorMiddleware):
@@ -25,9 +27,11 @@ class RobotsMiddleware(MirrorMiddleware):
         super().__init__(crawler)
         self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
         self._files: dict[str, asyncio.Task[Protego | Exception]] = {}
+        self._expiries: dict[str, float] = {}
+        self._obeys = self.job.network.robots and not self.is_switched_off("ROBOTSTXT_OBEY")
 
     async def process_request(self, request: Request) -> None:
-        if not self.job.network.robots or not Fetch.of(request).obey_robots or request.meta.get("dont_obey_robotstxt"):
+        if not self._obeys or not Fetch.of(request).obey_robots or request.meta.get("dont_obey_robotstxt"):
             return
         rules = await self._rules(origin_of(request.url))
         if isinstance(rules, Exception):
@@ -40,10 +44,19 @@ class RobotsMiddleware(MirrorMiddleware):
         return () if isinstance(rules, Exception) else rules.sitemaps
 
     async def _rules(self, origin: str) -> Protego | Exception:
-        if origin not in self._files:
-            self._files[origin] = asyncio.create_task(self._load(origin))
+        if self._expiries.get(origin, 0) < monotonic():
+            self._expiries[origin] = float("inf")
+            self._files[origin] = asyncio.create_task(self._renew(origin))
         loading = self._files[origin]
         return loading.result() if loading.done() else await asyncio.shield(loading)
+
+    async def _renew(self, origin: str) -> Protego | Exception:
+        began = monotonic()
+        rules = await self._load(origin)
+        # Waiting for a host that is down must not take up most of the run.
+        lasts = max(FAILURES_LAST, 4 * (monotonic() - began)) if isinstance(rules, Exception) else RULES_LAST
+        self._expiries[origin] = monotonic() + lasts
+        return rules
 
     async def _load(self, origin: str) -> Protego | Exception:
         """The rules, or the error to raise for every URL of `origin`."""
@@ -59,12 +72,12 @@ class RobotsMiddleware(MirrorMiddleware):
             return Failed(f"its robots.txt answers {response.status}, which means keep out", key=DISALLOWED.key)
         text = response.body[: bounds.MAX_ROBOTS_SIZE].decode("utf-8-sig", "replace") if response.status < 300 else ""
         rules = Protego.parse(text)
-        if self.job.network.robots and (delay := rules.crawl_delay(self._agent)):
+        if self._obeys and (delay := rules.crawl_delay(self._agent)):
             self._slow_down(f"{origin}/", min(delay, bounds.MAX_RETRY_AFTER))
         return rules
 
     def _slow_down(self, root: str, delay: float) -> None:
         host = self.network.pacing.host(authority_of(root))
         host.crawl_delay = delay
-        host.ready_at = max(host.ready_at, monotonic() + delay)
+        host.pause(delay)
         logger.info("The robots.txt of %s asks for %g s between requests.", authority_of(root), delay)

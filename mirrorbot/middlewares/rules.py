@@ -24,11 +24,11 @@ class RulesMiddleware(MirrorMiddleware):
 
     def process_request(self, request: Request) -> None:
         fetch = Fetch.of(request)
-        if fetch.visit and not fetch.visit.is_start and not fetch.retries + fetch.slowdowns:
-            fetch.inspectors += (_Judge(self._rules, Facts(request.url, fetch.visit.kind)),)
+        if fetch.visit and not fetch.visit.is_start and RuleInspector not in map(type, fetch.inspectors):
+            fetch.inspectors += (RuleInspector(self._rules, Facts(request.url, fetch.visit.kind)),)
 
 
-class _Judge:
+class RuleInspector:
     def __init__(self, rules: RuleList, facts: Facts) -> None:
         self._rules = rules
         self._facts = facts

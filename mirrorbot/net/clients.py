@@ -7,6 +7,7 @@ from typing import Any
 
 from aiohttp import ClientSession, ClientTimeout, DummyCookieJar, TCPConnector, ThreadedResolver
 from aiohttp.abc import ResolveResult
+from yarl import URL
 
 from mirrorbot.net.fetch import Refused
 from mirrorbot.net.network import Network
@@ -15,6 +16,7 @@ from mirrorbot.policy.addresses import AddressGuard
 from mirrorbot.policy.refusal import Refusal
 
 PRIVATE_ADDRESS = Refusal("scope.extra_hosts", "a private address, which a public site may not lead to")
+SOCKS_PORT = 1080
 
 
 class Clients:
@@ -39,9 +41,8 @@ class Clients:
             from aiohttp_socks import ProxyConnector
 
             # Names are resolved by the proxy, so that no lookup leaves this machine.
-            connector: TCPConnector = ProxyConnector.from_url(
-                proxy.replace("socks5h:", "socks5:"), rdns=True, **options
-            )
+            address = URL(proxy).with_scheme("socks5").with_port(URL(proxy).port or SOCKS_PORT)
+            connector: TCPConnector = ProxyConnector.from_url(str(address), rdns=True, **options)
         else:
             resolver = ThreadedResolver() if proxy else _GuardedResolver(self._network.guard)
             connector = TCPConnector(resolver=resolver, **options)

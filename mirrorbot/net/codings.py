@@ -103,7 +103,7 @@ class Decoding:
 def names_an_archive(url: str, mime: str) -> bool:
     """Whether this is a gzip file, which many servers send as if its compression were theirs."""
     has_gzip_name = url.partition("?")[0].lower().endswith((".gz", ".tgz"))
-    return mime in _GZIP_TYPES or (has_gzip_name and not mime.startswith("text/"))
+    return mime in _GZIP_TYPES or (has_gzip_name and not mime.endswith(("html", "css", "javascript")))
 
 
 def is_gzipped_once(head: bytes) -> bool:

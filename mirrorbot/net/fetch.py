@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from aiohttp import ClientMiddlewareType
 from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Headers
@@ -37,6 +38,10 @@ class Fetch:
     slowdowns: int = 0  # times that the server said "too many requests"
     redirects: int = 0
     not_before: float = 0  # by time.monotonic
+    session_number: int | None = None  # of the login that it was sent under, if it is to be repeated after the next
+    jar_cookies: bytes = b""  # the end of its Cookie header, which each try writes anew
+    signer: ClientMiddlewareType | None = None  # adds the credentials of an HTTP login
+    was_challenged: bool = False  # it has been answered 401, and repeated with those
     digest: bytes | None = None  # SHA-256 of a body that went to disk
     is_size_declared: bool = True
     remark: Refusal | None = None  # to report with the saved file
@@ -74,6 +79,10 @@ class Failed(IgnoreRequest):
 
 class NoSuchHost(Failed):
     """The name does not exist, which is a broken link and no fault of the network."""
+
+
+class Outdated(IgnoreRequest):
+    """A new login began while the request waited for its turn, so its cookies are of no use."""
 
 
 class Stopped(IgnoreRequest):

@@ -2,7 +2,7 @@
 
 import asyncio
 from functools import partial
-from time import monotonic
+from time import monotonic, thread_time
 
 from aiohttp import ClientResponse
 from scrapy import Request
@@ -14,14 +14,14 @@ from yarl import URL
 from mirrorbot.net.body import Body
 from mirrorbot.net.clients import PRIVATE_ADDRESS, Clients
 from mirrorbot.net.codings import ACCEPTED
-from mirrorbot.net.failures import failure_for
+from mirrorbot.net.failures import failure_for, proxy_refusal
 from mirrorbot.net.fetch import Failed, Fetch, Refused
 from mirrorbot.net.network import Network
 from mirrorbot.net.pacing import Host
 from mirrorbot.net.partial import PartialFile
-from mirrorbot.net.replies import retry_after
+from mirrorbot.net.replies import retry_after, without_login
 from mirrorbot.policy import bounds
-from mirrorbot.policy.urls import authority_of, host_of
+from mirrorbot.policy.urls import authority_of, host_of, origin_of
 
 BREATHER = 0.1  # seconds for which a strained host is left alone, if it names no time itself
 STRAINED = (429, 503)
@@ -36,11 +36,12 @@ class MirrorDownloadHandler(BaseDownloadHandler):
         self._clients = Clients(self._network)
 
     async def download_request(self, request: Request) -> Response:
-        url = request.url.partition("#")[0]
+        url = without_login(request.url.partition("#")[0])
         if not self._network.guard.allows(host_of(url), None):
             raise Refused(PRIVATE_ADDRESS)
         host = self._network.pacing.host(authority_of(url))
-        return await self._network.in_turn(host, Fetch.of(request).not_before, partial(self._transfer, request, host))
+        transfer, probe = partial(self._transfer, request, host), partial(self._probe, request)
+        return await self._network.in_turn(host, Fetch.of(request), transfer, probe)
 
     async def close(self) -> None:
         await self._clients.close()
@@ -49,15 +50,8 @@ class MirrorDownloadHandler(BaseDownloadHandler):
         fetch = Fetch.of(request)
         earlier = PartialFile(fetch.partial) if fetch.partial else None
         rest = earlier.range_headers() if earlier else {}
-        started = monotonic()
         try:
-            async with await self._send(request, rest) as reply:
-                request.meta["download_latency"] = monotonic() - started
-                if reply.status in STRAINED:
-                    asked = retry_after(Headers(reply.raw_headers)) or BREATHER
-                    host.refused(started, asked if asked <= bounds.MAX_RETRY_AFTER else BREATHER)
-                else:
-                    host.answered(started)
+            async with await self._ask(request, host, rest) as reply:
                 if reply.status != 206 and not (rest and reply.status == 416):
                     return await Body(request, reply, self._network).receive(None)
                 if earlier and earlier.is_continued_by(reply.headers):
@@ -65,8 +59,6 @@ class MirrorDownloadHandler(BaseDownloadHandler):
                 if not (earlier and rest):
                     return await self._unasked_range(request, reply)
         except Exception as error:
-            if isinstance(error, TimeoutError):
-                host.refused(started, BREATHER)
             failure = failure_for(error, is_proxied=bool(request.meta.get("proxy")))
             if earlier and isinstance(error, Failed | Refused) and not getattr(error, "transient", False):
                 earlier.discard()
@@ -75,6 +67,38 @@ class MirrorDownloadHandler(BaseDownloadHandler):
             raise failure from None
         earlier.discard()
         return await self._transfer(request, host)
+
+    async def _ask(self, request: Request, host: Host, extra_headers: dict[str, str]) -> ClientResponse:
+        """Send the request, and learn from how the host takes it."""
+        started, busy = monotonic(), thread_time()
+        # A URL that is always slow or unavailable says no more about its host the second time.
+        is_news = not Fetch.of(request).retries
+        try:
+            reply = await self._send(request, extra_headers)
+        except Exception as error:
+            host.outage.silences += 1
+            if isinstance(error, TimeoutError) and is_news:
+                host.refused(started)
+            raise
+        host.outage.end()
+        request.meta["download_latency"] = monotonic() - started
+        if reply.status not in STRAINED:
+            host.answered(started, busy)
+            return reply
+        if is_news or reply.status == 429:
+            host.refused(started)
+        asked = retry_after(Headers(reply.raw_headers)) or BREATHER
+        host.pause(asked if asked <= bounds.MAX_RETRY_AFTER else BREATHER)
+        return reply
+
+    async def _probe(self, model: Request) -> None:
+        """Raises `Failed` unless the host of `model` gives any reply at all."""
+        proxy, headers = model.meta.get("proxy"), {"User-Agent": model.headers.get(b"User-Agent")}
+        request = Request(f"{origin_of(model.url)}/robots.txt", headers=headers, meta={"proxy": proxy})
+        try:
+            (await self._send(request, {})).close()
+        except Exception as error:
+            raise failure_for(error, is_proxied=bool(proxy)) or error from None
 
     async def _unasked_range(self, request: Request, reply: ClientResponse) -> Response:
         """Some media servers answer 206 to everything. That will do if the range is the whole file."""
@@ -87,15 +111,21 @@ class MirrorDownloadHandler(BaseDownloadHandler):
         headers = dict(request.headers.to_tuple_list())
         if b"Accept-Encoding" not in request.headers:
             headers["Accept-Encoding"] = ACCEPTED
+        proxy, signer = request.meta.get("proxy"), Fetch.of(request).signer
         # The read timeout alone would let a server drip its headers for ever.
         async with asyncio.timeout(3 * self._network.job.network.timeout):
-            return await self._clients.through(request.meta.get("proxy")).request(
+            reply = await self._clients.through(proxy).request(
                 request.method,
                 _as_written(request.url),
                 headers=headers | extra_headers,
                 data=request.body or None,
                 allow_redirects=False,
+                middlewares=(signer,) if signer else None,
             )
+        if proxy and reply.status == 407:
+            reply.close()
+            raise proxy_refusal(reply.status)
+        return reply
 
 
 def _as_written(url: str) -> URL:

@@ -2,14 +2,24 @@
 
 import asyncio
 from collections import deque
-from time import monotonic
+from time import monotonic, thread_time
 
+from mirrorbot.net.outage import Outage
 from mirrorbot.net.throttle import Throttle
+
+FIRST_WAIT = 0.4
+LONGEST_WAIT = 30.0
+
+
+def wait_before(retry: int) -> float:
+    """Seconds before a retry, counted from 0."""
+    return min(FIRST_WAIT * (1 << min(retry, 16)), LONGEST_WAIT)
 
 
 class Host:
     def __init__(self, fixed_connections: int | None) -> None:
         self.throttle = Throttle(fixed_connections)
+        self.outage = Outage()
         self.crawl_delay = 0.0
         self.ready_at = 0.0
         self._active = 0
@@ -36,13 +46,15 @@ class Host:
                 self._active += 1
                 turn.set_result(None)
 
-    def answered(self, started: float) -> None:
-        self.throttle.answered(started, monotonic(), had_queue=bool(self._waiting))
+    def answered(self, started: float, thread_time_then: float) -> None:
+        stalled = thread_time() - thread_time_then
+        self.throttle.answered(started, monotonic(), stalled=stalled, had_queue=bool(self._waiting))
 
-    def refused(self, started: float, pause: float) -> None:
-        now = monotonic()
-        self.throttle.refused(started, now)
-        self.ready_at = max(self.ready_at, now + pause)
+    def refused(self, started: float) -> None:
+        self.throttle.refused(started, monotonic())
+
+    def pause(self, seconds: float) -> None:
+        self.ready_at = max(self.ready_at, monotonic() + seconds)
 
 
 class Bandwidth:

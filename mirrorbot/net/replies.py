@@ -1,16 +1,18 @@
 """Reading what a response's headers say."""
 
+import re
 import time
 from email.utils import mktime_tz, parsedate_tz
 from string import punctuation
 from urllib.parse import quote
 
-from scrapy.http import BodyFileResponse, Headers, Response
+from scrapy.http import BodyFileResponse, Headers, HtmlResponse, Response
 
 from mirrorbot.links.urls import join
 from mirrorbot.policy.challenge import challenge_of
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_REFRESH_AT_ONCE = re.compile(rb"""(?i)\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""")
 
 
 def header(headers: Headers, name: bytes) -> str:
@@ -21,8 +23,19 @@ def header(headers: Headers, name: bytes) -> str:
 
 def redirect_target(response: Response) -> str | None:
     """Where a redirect leads, with its fragment. None for other responses, and for other schemes than http(s)."""
-    location = response.headers.get(b"Location") if response.status in REDIRECTS else None
-    return None if location is None else join(response.url, quote(location, safe=punctuation))
+    if response.status in REDIRECTS:
+        location = response.headers.get(b"Location")
+        return None if location is None else _located(response, location)
+    is_page = response.status == 200 and isinstance(response, HtmlResponse)
+    if is_page and (refresh := _REFRESH_AT_ONCE.match(response.headers.get(b"Refresh") or b"")):
+        target = _located(response, refresh[1].strip())
+        return target if target and target.partition("#")[0] != response.url else None
+    return None
+
+
+def without_login(url: str) -> str:
+    """The URL with no user name or password, behind which its host would be hidden from the guard."""
+    return re.sub(r"^(https?://)[^/?#]*@", r"\1", url) if "@" in url else url
 
 
 def challenge_in(response: Response) -> str | None:
@@ -45,6 +58,11 @@ def retry_after(headers: Headers) -> float | None:
     until = _moment(value)
     # The server's own clock is the one to compare with.
     return None if until is None else max(0, until - (_moment(header(headers, b"Date")) or time.time()))
+
+
+def _located(response: Response, location: bytes) -> str | None:
+    target = join(response.url, quote(location, safe=punctuation))
+    return target and without_login(target)
 
 
 def _moment(text: str) -> float | None:

@@ -1,7 +1,5 @@
 """How hard one host may be asked, learned from its replies. Pure arithmetic: the caller tells the time."""
 
-from statistics import median
-
 FIRST_CONNECTIONS = 6
 MOST_CONNECTIONS = 16
 FEWEST_FOR_SLOWNESS = 2  # a host that is slow without refusing keeps this many
@@ -17,24 +15,31 @@ class Throttle:
         self.connections = fixed_connections or FIRST_CONNECTIONS
         self.gap = 0.0  # least time between two requests, once fewer connections cannot help
         self._is_fixed = fixed_connections is not None
-        self._has_strained = False
+        self._has_strained = self._was_slow = False
         self._changed_at = self._backed_off_at = float("-inf")
         self._quickest = self._usual = float("inf")
-        self._window: list[float] = []
+        self._window: list[tuple[float, float]] = []
 
-    def answered(self, started: float, now: float, *, had_queue: bool) -> None:
-        """Note a reply's headers. More connections are only tried while requests wait for one."""
-        self.gap = self.gap * 0.95 if self.gap > FIRST_GAP / 10 else 0.0
+    def answered(self, started: float, now: float, *, stalled: float, had_queue: bool) -> None:
+        """Note a reply's headers, which we may have been up to `stalled` seconds too busy to see.
+
+        More connections are only tried while requests wait for one.
+        """
+        self.gap = self.gap * (0.8 if self.gap > 1 else 0.95) if self.gap > FIRST_GAP / 10 else 0.0
         if self._is_fixed or started < self._backed_off_at:
             return
-        latency = now - started
-        self._quickest = min(self._quickest, latency)
-        if had_queue and not self._has_strained and latency < 1.5 * self._quickest + JITTER:
+        # The server's own time lies between these. It is only called slow if its least is far above an earlier most.
+        most = now - started
+        least = most - stalled
+        self._quickest = min(self._quickest, most)
+        if had_queue and not self._has_strained and least < 1.5 * self._quickest + JITTER:
             self._grow(now)
-        self._window.append(latency)
+        self._window.append((least, most))
         if len(self._window) >= max(self.connections, SHORTEST_WINDOW):
-            self._judge(median(self._window), now, had_queue)
+            # An overloaded server delays nearly every reply; a few heavy pages or a hiccup delay only some.
+            least, most = (sorted(times)[len(times) // 4] for times in zip(*self._window, strict=True))
             self._window.clear()
+            self._judge(least, most, now, had_queue)
 
     def refused(self, started: float, now: float) -> None:
         """Note a 429, a 503 or a time-out. Requests that were already under way tell nothing new."""
@@ -44,14 +49,16 @@ class Throttle:
             self.gap = min(max(self.gap * 2, FIRST_GAP), LONGEST_GAP)
         self._back_off(self.connections if self._is_fixed else max(1, self.connections // 2), now)
 
-    def _judge(self, latency: float, now: float, had_queue: bool) -> None:
+    def _judge(self, least: float, most: float, now: float, had_queue: bool) -> None:
         # Slowness that outlasts backing off comes from the pages, not from our load.
-        self._usual = latency if self.connections <= FEWEST_FOR_SLOWNESS else min(self._usual, latency)
+        self._usual = most if self.connections <= FEWEST_FOR_SLOWNESS else min(self._usual, most)
+        is_slow = least > 2 * self._usual + JITTER
         may_step = not self._has_strained or now - self._changed_at >= CAUTIOUS_STEP
-        if latency > 2 * self._usual + JITTER:
+        if is_slow and self._was_slow:
             self._back_off(max(FEWEST_FOR_SLOWNESS, self.connections * 3 // 4), now)
-        elif had_queue and may_step and not self.gap and latency < 1.5 * self._usual + JITTER:
+        elif had_queue and may_step and not self.gap and least < 1.5 * self._usual + JITTER:
             self._grow(now)
+        self._was_slow = is_slow
 
     def _grow(self, now: float) -> None:
         self.connections = min(self.connections + 1, MOST_CONNECTIONS)
