@@ -122,10 +122,15 @@ class MirrorDownloadHandler(BaseDownloadHandler):
                 allow_redirects=False,
                 middlewares=(signer,) if signer else None,
             )
-        if proxy and reply.status == 407:
+        if proxy and _is_from_proxy(reply):
             reply.close()
             raise proxy_refusal(reply.status)
         return reply
+
+
+def _is_from_proxy(reply: ClientResponse) -> bool:
+    """Whether the proxy has turned our credentials down. Tinyproxy says that with the status meant for sites."""
+    return reply.status == 407 or (reply.status == 401 and reply.headers.get("Server", "").startswith("tinyproxy"))
 
 
 def _as_written(url: str) -> URL:
