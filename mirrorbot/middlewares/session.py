@@ -26,8 +26,8 @@ class SessionMiddleware(MirrorMiddleware):
             raise NotConfigured
         from mirrorbot.session.review import Review
 
-        self._review = review = Review(site, crawler)
-        self._logins = review.logins
+        self.review = Review(site, crawler)
+        self._logins = self.review.logins
         site.preparations.append(self._logins.begin)
         crawler.signals.connect(self._logins.report_unsent, signals.spider_idle)
 
@@ -40,13 +40,13 @@ class SessionMiddleware(MirrorMiddleware):
         fetch.session_number = self.network.session_number
         # The server may hold a stranger's page and a member's to be the same.
         fetch.is_conditional &= not self._logins.came_late
-        url = self._review.url_sessions.added_to(request.url)
+        url = self.review.url_sessions.added_to(request.url)
         return None if url == request.url else request.replace(url=url)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         if not Fetch.of(request).visit or isinstance(response, BodyFileResponse):
             return response
-        return await self._review.of(request, response) or request.replace(dont_filter=True)
+        return await self.review.of(request, response) or request.replace(dont_filter=True)
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         return request.replace(dont_filter=True) if isinstance(exception, Outdated) else None

@@ -67,6 +67,13 @@ class Review:
             return response if body == response.body else response.replace(body=body)
         return response
 
+    async def renew_for(self, fetch: Fetch) -> None:
+        """Log in again, if that is possible and has not been done since `fetch` was sent."""
+        async with self._one_at_a_time:
+            if self.logins.can_renew and not self._site.network.is_outdated(fetch):
+                async with self.logins.pausing():
+                    await self.logins.renew(fetch.url)
+
     def _findings(self, fetch: Fetch, response: Response) -> tuple[Page | None, Obstacle | None, str | None]:
         """The reply's page, a sign of a lost session in it, and a redirect that may lead to a form."""
         if target := redirect_target(response):
