@@ -17,6 +17,7 @@ from mirrorbot.store.records import SavedFile, State, Visit
 EMPTY = Refusal("", "it answers with nothing in place of the file")
 CUT_SHORT = Refusal("", "the body was cut short")
 ERROR_PAGE = Refusal("", "it answers with an error page")
+ERROR_MESSAGE = Refusal("", "it answers with an error message")
 LOGIN_PAGE = Refusal("session.forms", "it answers with a login page")
 FRONT_PAGE = Refusal("", "it now leads to the front page")
 
@@ -32,6 +33,8 @@ _TROUBLE = re.compile(
     r"|(?:site )?(?:is )?(?:under |down for |scheduled )?maintenance(?: mode)?"
     r"|error establishing a database connection|(?:this )?account (?:has been )?suspended)"
 )
+_COMPLAINT = re.compile(rb"error|unavailable|not found|denied|forbidden|maintenance|too many|rate.limit", re.IGNORECASE)
+_LONGEST_MESSAGE = 1024
 _PIECE = 1 << 20
 
 
@@ -53,9 +56,7 @@ class StandIns:
         if self._is_cut_short(file, body, known, has_end):
             return CUT_SHORT
         if not (file.is_page and body):
-            return None
-        if known.is_page:
-            return self._flaw_of_page(body, known)
+            return ERROR_MESSAGE if body and file.mime != known.mime and _is_error_message(file, body) else None
         return PAGE_FOR_FILE if self._was_a_file(known, visit) else self._flaw_of_page(body, known)
 
     def undo_bad_redirects(self) -> None:
@@ -76,7 +77,7 @@ class StandIns:
     def _verdict_on_move(self, visit: Visit, known: SavedFile, page: SavedFile) -> Verdict | None:
         if flaw := self._flaw_of_page(self._catalog.original(page.id), known):
             return State.FAILED, flaw
-        if not known.is_page and self._was_a_file(known, visit):
+        if self._was_a_file(known, visit):
             return State.BROKEN, PAGE_FOR_FILE
         url = self._catalog.url(page.id)
         is_front_page = url == f"{origin_of(url)}/" or url in self._catalog.profile().start
@@ -96,7 +97,7 @@ class StandIns:
 
     def _was_a_file(self, known: SavedFile, visit: Visit) -> bool:
         ending = splitext(path_and_query(self._catalog.url(visit.id))[0])[1]
-        return visit.kind != Kind.PAGE or bool(ending and known.path.endswith(ending))
+        return not known.is_page and (visit.kind != Kind.PAGE or bool(ending and known.path.endswith(ending)))
 
     def _is_cut_short(self, file: SavedFile, body: bytes | None, known: SavedFile, has_end: bool) -> bool:
         if known.is_page and file.is_page and body:
@@ -124,6 +125,11 @@ def _title(body: bytes) -> str:
 def _names_trouble(body: bytes) -> bool:
     parts = (part.strip() for part in _TITLE_PARTS.split(_title(body)))
     return any(_TROUBLE.fullmatch(part) for part in parts if part)
+
+
+def _is_error_message(file: SavedFile, body: bytes) -> bool:
+    is_text = file.mime == "text/plain" or file.mime.endswith(("json", "/xml"))
+    return is_text and len(body) <= _LONGEST_MESSAGE and bool(_COMPLAINT.search(body))
 
 
 def _is_closed(body: bytes) -> bool:

@@ -157,7 +157,7 @@ class Mirror:
         self.commit()
 
     def _is_ours(self, file: SavedFile) -> bool:
-        return self.holds(file) and not (self.root / file.path).is_symlink()
+        return self.holds(file, thorough=True) and not (self.root / file.path).is_symlink()
 
     def _remove_empty_folders(self, path: str) -> None:
         for folder in Path(path).parents[:-1]:

@@ -48,6 +48,7 @@ FOR_PAGES = {
     "empty": Reply(),
     "soft-error": Reply(page("Back soon.", title="Down for maintenance | Example")),
     "soft-404": Reply("<h1>404 Not Found</h1>"),
+    "message": Reply("Service unavailable", "text/plain"),
     "login": Reply(LOGIN),
     "to-login": redirect("/account"),
     "to-error": redirect("/sorry", 301),
@@ -57,6 +58,7 @@ FOR_PAGES = {
 FOR_PICTURES = {
     "empty": Reply(type="image/png"),
     "page": Reply(OTHER),
+    "message": Reply('{"error": "quota"}', "application/json"),
     "to-page": redirect("/elsewhere"),
     "cut-with-no-length": Reply(png("/cut-with-no-length.png")[:30], "image/png", headers=UNSIZED),
 }
