@@ -45,7 +45,7 @@ def run(options: Namespace) -> int:
         if is_damaged:
             damaged.append(mirror.name)
     if is_batch:
-        verdict = f"damage in {', '.join(damaged)}" if damaged else "all intact"
+        verdict = f"damage in {', '.join(damaged)}" if damaged else "no damage"
         print(printable(f"Checked {counted(len(mirrors), 'site')}: {verdict}."))
     return int(bool(damaged))
 
@@ -70,6 +70,8 @@ def _lines(mirror: Path, findings: "Findings", most: int | None) -> Iterator[str
     checked = f"{counted(findings.files, 'file')}, {size_text(findings.size)}"
     if findings.is_damaged:
         yield f"{mirror} is damaged ({checked}). Delete any changed files, and run the job again to restore them."
+    elif not findings.files:
+        yield f"{mirror} has no copied files yet."
     elif findings.is_localized:
         yield f"{mirror} is intact: {checked}, and every local link resolves."
     else:

@@ -15,11 +15,12 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from mirrorbot.errors import MirrorError
+from mirrorbot.outputs.folders import has_catalog
 from mirrorbot.outputs.manifests import LINKS, PAGES, Manifests
 from mirrorbot.outputs.pages import asset
 from mirrorbot.store import database
-from mirrorbot.store.mirror import CATALOG, Mirror
-from mirrorbot.store.names import ENTRY_PAGE, GENERATED, OUTPUTS_FOLDER, STATE_FOLDER
+from mirrorbot.store.mirror import Mirror
+from mirrorbot.store.names import ENTRY_PAGE, GENERATED, OUTPUTS_FOLDER
 from mirrorbot.store.naming import folded
 
 README = "README.txt"
@@ -66,8 +67,7 @@ def _gather(output: Path, sites: Sequence[str], mirror: Mirror | None, manifests
     paths = {ENTRY_PAGE, *_files_under(output, OUTPUTS_FOLDER)}
     beginnings = []
     for folder in sorted(f"{site}/" for site in sites) or [""]:
-        if sites and not (output / folder / CATALOG).is_file():
-            paths.update(_files_under(output, folder))  # With no catalog, the folder was empty before the run.
+        if sites and not has_catalog(output / folder):
             continue
         with nullcontext(mirror) if mirror else Mirror.reading(output / folder) as site:
             manifests.add(site.catalog, folder)
@@ -79,8 +79,7 @@ def _gather(output: Path, sites: Sequence[str], mirror: Mirror | None, manifests
 
 
 def _files_under(output: Path, folder: str) -> Iterator[str]:
-    for parent, folders, names in os.walk(output / folder):
-        folders[:] = [name for name in folders if name != STATE_FOLDER]
+    for parent, _, names in os.walk(output / folder):
         yield from (Path(parent, name).relative_to(output).as_posix() for name in names)
 
 

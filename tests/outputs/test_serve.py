@@ -191,10 +191,11 @@ def test_a_batch_keeps_each_sites_scripts_at_home(run, browser):
         assert get(server, "/api/items").status == 404
 
 
-def test_an_unpacked_archive_is_served_without_a_catalog(run, folder, tmp_path):
+@pytest.mark.parametrize(("top", "prefix"), [("out", ""), ("", "/out")], ids=["site", "batch"])
+def test_an_unpacked_archive_is_served_without_a_catalog(run, folder, tmp_path, top, prefix):
     shutil.copytree(run.output, tmp_path / "out", symlinks=True, ignore=shutil.ignore_patterns(".*"))
-    with served(tmp_path / "out") as server:
-        assert b"/app/" in follow(server, f"/{folder}/app").body
+    with served(tmp_path / top) as server:
+        assert b"/app/" in follow(server, f"{prefix}/{folder}/app").body
 
 
 def test_ctrl_c_ends_it_quietly(run):

@@ -102,7 +102,7 @@ def test_links_are_not_judged_before_they_are_localized(job, check):
 def test_each_site_of_a_batch_is_checked(run, tmp_path, check):
     for site in ("one", "two", "three"):
         shutil.copytree(run.output, tmp_path / site)
-    assert check(tmp_path)[1].endswith("Checked 3 sites: all intact.\n")
+    assert check(tmp_path)[1].endswith("Checked 3 sites: no damage.\n")
     next(tmp_path.glob("two/*/p.png")).unlink()
     (tmp_path / "one/.mirrorbot/catalog.sqlite").write_text("Something else" * 100)
     status, text = check(tmp_path)

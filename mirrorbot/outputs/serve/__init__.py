@@ -30,11 +30,15 @@ def serve(folder: Path, port: int | None, say: Callable[[str], None]) -> None:
     if folder in mirrors:
         with Mirror.reading(folder):
             pass  # A damaged catalog is reported now rather than in the browser.
-    elif not mirrors and not (folder / OUTPUTS_FOLDER).is_dir():  # An unpacked archive has no catalog.
+    elif not mirrors and not _is_unpacked_archive(folder):
         Mirror.require(folder)
     with _listen(port) as listener:
         say(f"Serving {folder} at http://127.0.0.1:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
         asyncio.run(_answer_on(listener, _Handler(folder, say)))
+
+
+def _is_unpacked_archive(folder: Path) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in (OUTPUTS_FOLDER, f"*/{OUTPUTS_FOLDER}"))
 
 
 def _listen(port: int | None) -> socket.socket:
