@@ -78,18 +78,18 @@ class Markup:
         self.unseen: list[tuple[int, int]] = []  # the spans whose content is not shown as text
         self.declarations: list[Spot] = []  # the edits that would take out each <meta> that names a charset
         self.has_scripts = False
+        self.base: tuple[str, int] | None = None  # its href, and how many spots came before it
         self._text = text
         self._xml = xml
         self._wants_anchors = anchors
         self._depth = depth
         self._foreign = ForeignContent()
-        self._base: tuple[str, int] | None = None  # its href, and how many spots came before it
         self._in_noscript = False
         self._sheet = ""  # the href of the style sheet that is most likely the site's own
         self._scan(0, len(text))
         self._place_variables()
-        if self._base:
-            self._apply_base(*self._base)
+        if self.base:
+            self._apply_base(*self.base)
 
     def _scan(self, position: int, limit: int) -> None:
         text = self._text
@@ -98,7 +98,7 @@ class Markup:
             if self._xml or self._foreign.open:
                 steps = next_tag(xml=self._xml)
             else:
-                steps = next_in_html(plain_links=not (self._base or self._wants_anchors))
+                steps = next_in_html(plain_links=not (self.base or self._wants_anchors))
             for token in steps.finditer(text, position, limit):
                 if token.lastgroup != "link":
                     break
@@ -185,9 +185,9 @@ class Markup:
         self.spots.add([edit(start, end, " " if self._text[start - 1 : start] == "<" else "", form)])
 
     def _read_base(self, tag: Tag, start: int) -> None:
-        if self._base is None and "href" in tag.attributes:
+        if self.base is None and "href" in tag.attributes:
             href = tag.value("href")
-            self._base = (href.text if href and len(href.text) <= LONGEST_BASE else ""), len(self.spots.references)
+            self.base = (href.text if href and len(href.text) <= LONGEST_BASE else ""), len(self.spots.references)
         self.spots.add(tag.removal("href"), start)
 
     def _note_sheet(self, tag: Tag) -> None:

@@ -19,7 +19,7 @@ _WITHOUT_URL = (Form.EDIT, Form.SCRIPTING, Form.NEEDS_SERVER)
 
 @dataclass(slots=True)
 class Scan:
-    """What a document refers to. The fields after `import_map` are for `localize` alone."""
+    """What a document refers to. The fields after `base` are for `localize` alone."""
 
     urls: list[str] = field(default_factory=list)  # without fragments, in order; once for each kind that it has
     kinds: bytes = b""  # a Kind for each URL
@@ -28,6 +28,7 @@ class Scan:
     needs_server: bool = False  # it uses something that browsers refuse on file://
     script_shell: bool = False  # it shows nothing but what its scripts will build
     import_map: dict[str, str] = field(default_factory=dict)  # to hand on to the scans of the page's modules
+    base: str = ""  # the URL in its <base>, to hand on to the scans of its scripts
 
     # A slot is a distinct way of writing a reference, or a distinct edit.
     slots: str = ""  # a line for each: its form, its escapes, a space, its text (a variable's way to the root)

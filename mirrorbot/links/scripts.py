@@ -52,12 +52,13 @@ _REQUESTS = [
 class Script:
     """`page_url` is given for a script in a file of its own, whose literals resolve against the page that runs it.
 
-    It is "" if that page is not known.
+    It is "" if that page is not known. With `has_base` it comes from <base>, which a site's pages tend to share.
     """
 
-    def __init__(self, text: str, page_url: str | None = None) -> None:
+    def __init__(self, text: str, page_url: str | None = None, *, has_base: bool = False) -> None:
         self._text = text
         self._page_url = page_url
+        self._has_base = has_base
         # A step that asks "are you sure?" first is not one for a crawler to take.
         self._navigates = page_url is None and "confirm(" not in text
         self._is_module = False
@@ -132,6 +133,6 @@ class Script:
         if self._page_url is None:
             return spots
         # A relative literal means another file on every page, and the mirror keeps those files where they were.
-        if rewrite and ("?" in url or re.match(r"(?i)/|https?:", url)):
+        if rewrite and (self._has_base or "?" in url or re.match(r"(?i)/|https?:", url)):
             return changed(spots, bases=(self._page_url,), form=Form.SHARED, escapes=self._text[literal.end])
         return changed(spots, bases=(self._page_url,), form=Form.FIXED)

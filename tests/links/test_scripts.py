@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from mirrorbot.links import Kind, Syntax, scan
+from mirrorbot.links import Kind, Syntax, query_for_scripts, scan
 from tests.links.documents import ORIGIN, URL, found, found_kinds, localized
 
 SCRIPT = {"url": f"{ORIGIN}/js/app.js", "page_url": URL}
@@ -104,6 +104,25 @@ def test_a_guess_changes_only_if_it_was_copied_and_is_whole():
 def test_a_literal_in_a_shared_script_follows_the_script_rather_than_the_page():
     code = localized("a = ['/a.png', 'b.png']", Syntax.SCRIPT, own=OWN, **SCRIPT)
     assert code.startswith("a = [''+(") and code.endswith(")[0]+'../a.png', 'b.png']")
+
+
+def test_a_pages_base_reaches_the_literals_of_its_scripts():
+    base = scan(b'<base href="../app/">', URL, Syntax.HTML).base
+    assert localized("a = 'b.png'", Syntax.SCRIPT, own=OWN, base=base, **SCRIPT).endswith("+'../app/b.png'")
+
+
+@pytest.mark.parametrize(
+    ("target", "page", "kept"),
+    [
+        ("/view.html?id=7", b'<SCRIPT src="view.js">', "?id=7"),
+        ("/view?id=7", b"<script>show(location.search)", "?id=7"),
+        ("/view?id=7", b'<script src="menu.js">', ""),
+        ("/view.html?id=7", b"<p>", ""),
+        ("/view.html", b"<script>show(location.search)", ""),
+    ],
+)
+def test_a_query_is_kept_for_scripts_that_may_read_it(target, page, kept):
+    assert query_for_scripts(ORIGIN + target, page) == kept
 
 
 def test_an_import_map_is_rewritten():
