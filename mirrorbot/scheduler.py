@@ -10,13 +10,14 @@ from scrapy.crawler import Crawler
 from scrapy.dupefilters import BaseDupeFilter
 from scrapy.utils.misc import build_from_crawler, load_object
 
+from mirrorbot.site_run import site_of
 from mirrorbot.spiders import MirrorSpider
 
 
 class MirrorScheduler(BaseScheduler):
     def __init__(self, spider: MirrorSpider, seen: BaseDupeFilter) -> None:
         self._spider = spider
-        self._site = spider.site
+        self._site = site_of(spider.crawler)
         self._seen = seen
         self._in_memory: list[tuple[int, int, Request]] = []
         self._serials = count()

@@ -100,7 +100,9 @@ class Frontier:
             offered_at.extend(array("H", [NEVER]) * missing)
         if not (fresh := [link for link in links if offered_at[link] > depth]):
             return
-        follows_pages = self.follows_pages and self._scope.follows_links_of(self._catalog.url(page.id))
+        follows_pages = self.follows_pages and (
+            page.is_start or self._scope.follows_links_of(self._catalog.url(page.id))
+        )
         for link in fresh:
             id, code = link >> LINK_BITS, link & LINK_CODE
             if code > Kind.MENTION:

@@ -109,6 +109,8 @@ class Localizer:
         terms = msgpack.encode((self._manner, file.path, file.content_type, file.page_url, targets))
         written_for = blake2b(file.digest + (terms if rewrites else AS_SERVED), digest_size=12).digest()
         is_there = self._mirror.holds(file)
+        if self._is_final and not is_there:
+            self._mirror.rescue(file)
         if is_there and written_for == file.written_for and not (self._transform and file.is_page):
             return
         packed_body, rewrite = self._catalog.packed_original(file.id), None
@@ -152,5 +154,10 @@ class Localizer:
             for step in (id, *(redirect.target for redirect in self._catalog.redirects_from(id))):
                 if (visit := self._catalog.visits.get(step)) and visit.state == State.QUEUED:
                     raise _Unsettled(step)
-        destination = self._catalog.destination(id)
-        return destination and place_of(destination[0], self._profile) + destination[1]
+        if destination := self._catalog.destination(id):
+            return place_of(destination[0], self._profile) + destination[1]
+        if self._style.site:
+            from mirrorbot.outputs.old_urls import place_of_stub
+
+            return place_of_stub(self._catalog, self._profile, id)
+        return None

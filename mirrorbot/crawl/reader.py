@@ -27,8 +27,8 @@ class Reader:
         self._worker = worker
         self._hooks = hooks
         session = job.session
-        is_logged_in = session.forms or session.auth or session.cookie_file or job.network.headers or hooks.login
-        self._avoids_actions = bool(session.avoid_actions and is_logged_in)
+        self.is_logged_in = any((session.forms, session.auth, session.cookie_file, job.network.headers, hooks.login))
+        self._avoids_actions = session.avoid_actions and self.is_logged_in
         self._sampler = Sampler(job.sample, job.start) if job.sample else None
         self._with_texts = bool(self._avoids_actions or self._sampler or hooks.should_follow)
         self._has_hooks = bool(hooks.should_follow or hooks.extra_links)
@@ -48,7 +48,7 @@ class Reader:
     def links(self, url: str, file: SavedFile, body: bytes, reading: Reading) -> list[int]:
         """One packed link for each URL of the reading, then those that a subclass adds."""
         urls, codes = reading.urls, list(reading.kinds)
-        for number, bar in self._bars(url, reading):
+        for number, bar in self._bars(url, body, reading):
             codes[number] = bar
         if self._hooks.extra_links and file.is_page:
             written = self._hooks.extra_links(page_response(url, file.content_type, body)) or ()
@@ -56,9 +56,9 @@ class Reader:
             urls, codes = urls + extra, codes + [Kind.PAGE] * len(extra)
         return [id << LINK_BITS | code for id, code in zip(self._numbering.ids_on(url, urls), codes, strict=True)]
 
-    def _bars(self, page: str, reading: Reading) -> Iterator[tuple[int, Bar]]:
+    def _bars(self, page: str, body: bytes, reading: Reading) -> Iterator[tuple[int, Bar]]:
         pages = [url for url, kind in zip(reading.urls, reading.kinds, strict=True) if not kind]
-        if endless := self._scope.endless_links(page, pages):
+        if endless := self._scope.endless_links(page, pages, body):
             yield from ((number, Bar.ENDLESS) for number, url in enumerate(reading.urls) if url in endless)
         if self._with_texts:
             for number, (url, kind) in enumerate(zip(reading.urls, reading.kinds, strict=True)):

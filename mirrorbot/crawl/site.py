@@ -57,6 +57,7 @@ class SiteCrawl:
         self.error: MirrorError | None = None
         self.verdicts: Counter[State] = Counter()  # of this run
         self.preparations: list[Callable[[], Awaitable[None]]] = []  # such as logins; they run in order, first of all
+        self.render: Callable[[Visit, Fetch, Response], Awaitable[Response]] | None = None  # set if the job renders
         self._can_commit = True
         self._timers: list[asyncio.TimerHandle] = []
         if "download" not in job.steps:
@@ -81,7 +82,7 @@ class SiteCrawl:
         self._budget = budget = Budget(job.limits, catalog.visits.count("state != ? AND NOT redirects", State.REFUSED))
         self.numbering = numbering = Numbering(catalog, profile)
         self.frontier = frontier = Frontier(catalog, current, scope, self.queue, budget)
-        reader = Reader(job, catalog, scope, numbering, worker, hooks)
+        self.reader = reader = Reader(job, catalog, scope, numbering, worker, hooks)
         self.localizer = Localizer(job, mirror, profile, numbering, reader, worker, hooks, self.fail)
         self.sitemaps = Sitemaps(job, catalog, current, numbering, reader, frontier)
         self._sample = job.sample and SampleLevels(job.sample, catalog, current, scope, frontier)
@@ -153,7 +154,12 @@ class SiteCrawl:
         visit = Visit(id, State.QUEUED, Kind.PAGE, depth, parent, authority_of(response.url), is_start=True)
         self.queue.add_taken(visit)
         catalog = self.mirror.catalog
-        return await self.record(Fetch(visit, catalog.url(id), catalog.files.get(id)), response)
+        fetch = Fetch(visit, catalog.url(id), catalog.files.get(id))
+        try:
+            reply: Response | Exception = await self.render(visit, fetch, response) if self.render else response
+        except IgnoreRequest as error:
+            reply = error
+        return await self.record(fetch, reply)
 
     def stop(self, cause: str) -> None:
         """End the download. `cause` is a job key, or INTERRUPTION."""

@@ -83,6 +83,17 @@ def write_stubs(mirror: Mirror, home: str | None) -> set[str]:
     return written | {stub for stub, by_query in stubs.items() if mirror.publish(stub, _stub_page(stub, by_query))}
 
 
+def place_of_stub(catalog: Catalog, profile: Profile, url_id: int) -> str | None:
+    """The place that will send visitors on, for a URL of the retired site that redirects to another site."""
+    if (
+        not _leads_off_site(catalog, profile, url_id)
+        or authority_of(url := catalog.url(url_id)) not in profile.root_hosts
+    ):
+        return None
+    path = url.removeprefix(origin_of(url))
+    return path[1:] if "?" not in path and _stub_path(path, profile) else None
+
+
 def _moves(catalog: Catalog, profile: Profile) -> Iterator[tuple[str, Move]]:
     """The path and query of each URL of the root host at which a static host finds no copied file."""
     answered = (
@@ -96,10 +107,15 @@ def _moves(catalog: Catalog, profile: Profile) -> Iterator[tuple[str, Move]]:
             continue
         if found := catalog.destination(url_id):
             yield target, Move(place_of(found[0], profile) + found[1], found[0])
-        else:
-            *_, last = catalog.redirects_from(url_id)
-            if authority_of(elsewhere := catalog.url(last.target)) not in profile.root_hosts:
-                yield target, Move(elsewhere + last.fragment)
+        elif elsewhere := _leads_off_site(catalog, profile, url_id):
+            yield target, Move(elsewhere)
+
+
+def _leads_off_site(catalog: Catalog, profile: Profile, url_id: int) -> str | None:
+    way = list(catalog.redirects_from(url_id))
+    if way and authority_of(elsewhere := catalog.url(way[-1].target)) not in profile.root_hosts:
+        return elsewhere + way[-1].fragment
+    return None
 
 
 def _is_answered(path: str, catalog: Catalog, profile: Profile) -> bool:

@@ -1,6 +1,7 @@
 """A copy in the site layout, on nginx."""
 
 import contextlib
+import re
 import shutil
 import socket
 import subprocess
@@ -107,6 +108,7 @@ def test_a_plain_static_host_answers_the_old_urls(nginx, browser):
     assert get(nginx.plain, "/old/logo.png?v=2").body == png("/logo.png?v=2")
     assert get(nginx.plain, "/old/api/data").body == b"[1]"
     assert b'href="http://127.0.0.2:9/elsewhere"' in follow(nginx.plain, "/old/away").body
+    assert re.search(rb"href=.(/old/)?away\b", follow(nginx.plain, "/old/").body)
 
 
 def test_with_the_map_nginx_redirects_every_old_url_itself(nginx):
