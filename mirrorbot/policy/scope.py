@@ -66,11 +66,11 @@ class Scope:
             or self._by_depths(url, kind, depth)
         )
 
-    def endless_links(self, url: str, links: Collection[str], body: bytes = b"") -> dict[str, Refusal]:
+    def endless_links(self, url: str, links: Collection[str], body: bytes) -> dict[str, Refusal]:
         """Those of a page's links to other pages that lead into a trap from here. From elsewhere they may be sound."""
         if not self._options.avoid_traps:
             return {}
-        by_content = self._variations.among(url, links, body) if body else {}
+        by_content = self._variations.among(url, links, body)
         return by_content | self._echoes.among(url, links) | calendar_steps(url, links, self._this_year)
 
     def cost(self, kind: Kind) -> int:

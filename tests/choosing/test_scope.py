@@ -113,3 +113,10 @@ def test_a_revisited_url_has_a_file_for_each_page_that_links_to_it(web):
     assert referers == [f"{HOME}/a.html", f"{HOME}/b.html", f"{HOME}/now.cgi"]
     for url in (f"{HOME}/a.html", f"{HOME}/b.html"):
         assert title(run.follow(url, "/now.cgi")) == url
+
+
+def test_empty_pages_that_never_end_are_a_trap(web):
+    web.page("/", links("/list?page=1"))
+    web.fallback = lambda hit: page("No results" + f'<a href="?page={int(hit.form.get("page", 0)) + 1}">Next</a>')
+    run = web.copy(limits={"urls": 400})
+    assert len(web.asked) == 202 and "scope.avoid_traps" in run.text

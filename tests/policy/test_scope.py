@@ -146,7 +146,7 @@ def test_traps_spare_pictures_and_can_be_allowed():
     assert key_of(scope_of(), url + ".jpg", Kind.REQUISITE) is None
     trusting = scope_of("scope: {avoid_traps: false}")
     assert key_of(trusting, url) is None
-    assert trusting.endless_links(START + "2900/12", [START + "2901/01"]) == {}
+    assert trusting.endless_links(START + "2900/12", [START + "2901/01"], b"") == {}
 
 
 def test_overlong_url():

@@ -22,7 +22,7 @@ def crawl(start, links_of):
     seen = set(queue)
     for url in queue:
         links = [join_url(url, link) for link in links_of(url.removeprefix(SITE))]
-        endless = scope.endless_links(url, links)
+        endless = scope.endless_links(url, links, url.encode())
         fresh = {link for link in links if link not in endless and not scope.refusal(link, Kind.PAGE, 1)} - seen
         seen |= fresh
         queue += sorted(fresh)
