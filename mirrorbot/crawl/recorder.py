@@ -4,12 +4,11 @@ All that one reply changes in the catalog is written with no `await` in between,
 """
 
 from collections.abc import Callable
-from hashlib import sha256
-from os.path import getsize
 from time import time
 
-from scrapy.http import BodyFileResponse, Response
+from scrapy.http import Response
 
+from mirrorbot.crawl.arrival import Arrival
 from mirrorbot.crawl.budget import Budget
 from mirrorbot.crawl.documents import Reading
 from mirrorbot.crawl.frontier import Frontier
@@ -22,31 +21,12 @@ from mirrorbot.crawl.saver import Saver
 from mirrorbot.crawl.stand_ins import StandIns
 from mirrorbot.crawl.twins import TWIN, Twins
 from mirrorbot.crawl.verdicts import GONE, Verdict, verdict_on_reply, verdict_on_stray_page
-from mirrorbot.links import Kind, syntax_of
+from mirrorbot.links import Kind
 from mirrorbot.net.fetch import Fetch, Stopped
-from mirrorbot.net.replies import header, last_modified, redirect_target
+from mirrorbot.net.replies import redirect_target
 from mirrorbot.policy.refusal import Refusal
 from mirrorbot.store.catalog import Catalog, Redirect
-from mirrorbot.store.records import SavedFile, State, Visit, mime_of
-
-
-class Arrival:
-    """The content that a request brought."""
-
-    def __init__(self, visit: Visit, fetch: Fetch, response: Response) -> None:
-        self.visit, self.fetch, self.response = visit, fetch, response
-        self.body: bytes | None = None  # None if it is on disk
-        self.reading: Reading | None = None
-        self.links: list[int] = []
-        headers, content_type = response.headers, header(response.headers, b"Content-Type")
-        if isinstance(response, BodyFileResponse):
-            syntax, size, digest = None, getsize(response.body_file), fetch.digest or b""
-        else:
-            self.body = body = response.body
-            syntax, size = syntax_of(mime_of(content_type), fetch.url, body), len(body)
-            digest = b"" if syntax else sha256(body).digest()  # Reading a document gives its digest.
-        etag, modified = header(headers, b"ETag") or None, last_modified(headers)
-        self.file = SavedFile(visit.id, "", content_type, syntax, size, digest, etag, modified, time())
+from mirrorbot.store.records import SavedFile, State, Visit
 
 
 class Recorder:

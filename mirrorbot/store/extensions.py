@@ -62,7 +62,7 @@ def missing_extension(name: str, mime: str, syntax: Syntax | None, *, has_query:
     name = name.lower()
     if endings := (syntax and _BY_SYNTAX.get(syntax)) or _BY_TYPE.get(mime):
         return "" if name.endswith(endings) else endings[0]
-    if name.endswith(_MARKUP):
+    if name.endswith(_MARKUP) and mime != "text/html":
         return _DOWNLOADS.get(mime, ".txt" if mime.startswith("text/") else "")
     if name.endswith(_PROGRAMS) and has_query and mime == "text/plain":  # With no query, it may be the source.
         return ".txt"

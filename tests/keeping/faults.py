@@ -12,6 +12,7 @@ import sys
 
 from scrapy.cmdline import execute
 
+from tests.keeping.tangle import CRAWL
 from tests.support.commands import Running
 
 MARK = "The fault has come."
@@ -19,7 +20,7 @@ MARK = "The fault has come."
 
 def start_with_fault(fault, number, pattern, folder):
     """Run the job.yaml in `folder`."""
-    return Running(__name__, fault, number, pattern, "crawl", "mirror", "-a", "job=job.yaml", folder=folder)
+    return Running(__name__, fault, number, pattern, *CRAWL, folder=folder)
 
 
 def _changed_path(event, arguments):

@@ -8,6 +8,7 @@ import yaml
 
 from tests.support import Reply, links, page, png, redirect, scratch_folder
 
+CRAWL = ("crawl", "mirror", "-a", "job=job.yaml")
 ALL_STEPS = ["download", "localize", "index", "archive"]
 CLASHING = ["/Tea.html", "/tea.html", "/about", "/about.html", "/CUP/a.html", "/cup/a.html", "/cup/A.html", "/data/a"]
 TWINS = ["/docs/", "/docs/index.html", "/faq/index.html", "/faq/"]

@@ -12,12 +12,11 @@ from collections import Counter
 import pytest
 
 from tests.keeping.faults import start_with_fault
-from tests.keeping.tangle import ALL_STEPS, all_that_is_left, differences, folder_with, serve_tangle
+from tests.keeping.tangle import ALL_STEPS, CRAWL, all_that_is_left, differences, folder_with, serve_tangle
 from tests.support import scrapy, wait_until
 from tests.support.commands import Running
 
 KILLS = int(os.environ.get("KILLS", "6"))
-CRAWL = ("crawl", "mirror", "-a", "job=job.yaml")
 # For each step, the paths that it changes, and about how many changes that makes at least.
 STEPS = {
     "download": ("staged|partial", 60),

@@ -10,10 +10,9 @@ import pytest
 
 from tests.keeping.faults import MARK, start_with_fault
 from tests.keeping.runs import Runs
-from tests.keeping.tangle import ALL_STEPS, all_that_is_left, differences, folder_with, serve_tangle
+from tests.keeping.tangle import ALL_STEPS, CRAWL, all_that_is_left, differences, folder_with, serve_tangle
 from tests.support import Reply, Site, links, mirrorbot, scrapy, start_crawl, wait_until
 
-CRAWL = ("crawl", "mirror", "-a", "job=job.yaml")
 LARGE = random.Random(1).randbytes(6 << 20)
 
 
