@@ -18,10 +18,11 @@ from mirrorbot.render.browser import PATH_SETTING, SANDBOX_SETTING, shared_chrom
 from mirrorbot.render.cache import ReplyCache
 from mirrorbot.render.messages import Reply
 from mirrorbot.render.routes import split_route
+from mirrorbot.site_run import site_of
 
 if TYPE_CHECKING:
-    from mirrorbot.crawl.site import SiteCrawl
     from mirrorbot.render.renderer import Renderer
+    from mirrorbot.store.records import Visit
 
 TIMEOUT_SETTING = "MIRRORBOT_RENDER_TIMEOUT"
 DEFAULT_TIMEOUT = 20.0
@@ -36,38 +37,48 @@ class RenderMiddleware(MirrorMiddleware):
         super().__init__(crawler)
         if not self.job.render:
             raise NotConfigured
-        self._site: SiteCrawl = crawler.spider.site  # type: ignore[union-attr]
-        self._cache = ReplyCache(longest_wait=2 * self.job.network.timeout)
+        self._site = site_of(crawler)
+        self._cache = ReplyCache(2 * self.job.network.timeout, lambda: self.network.session_number)
+        self._claimed: dict[int, str] = {}  # by visit, since a request's URL may change on its way
         self._site.preparations.insert(0, self._start_browser)
 
     async def process_request(self, request: Request) -> Response | None:
         fetch = Fetch.of(request)
         if not fetch.visit:
             return None
+        is_repeated, fetch.session_number = fetch.session_number is not None, self.network.session_number
         if self._renderer.wants(fetch.visit, request.url):
             if fetch.known and fetch.known.is_page:
                 fetch.is_conditional = False  # A 304 for the shell says nothing about the data.
             if split_route(request.url)[1]:
                 return (await self._renderer.shell_at(request.url)).as_response(request.url)
-        if self._site.scope.revisits(request.url):
+        # A request that is sent again, as after a login, is after another reply than the one it had.
+        if self._site.scope.revisits(request.url) or is_repeated:
             return None
-        reply = await self._cache.get_or_claim(request.url, fetch)
-        return reply.as_response(request.url) if reply else None
+        if reply := await self._cache.get_or_claim(request.url):
+            return reply.as_response(request.url)
+        self._claimed[fetch.visit.id] = request.url
+        return None
 
-    async def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         fetch = Fetch.of(request)
         if not fetch.visit:
             return response
-        is_wanted = self._renderer.wants(fetch.visit, request.url)
-        is_of_use = is_wanted or fetch.visit.kind != Kind.PAGE
+        is_of_use = fetch.visit.kind != Kind.PAGE or self._renderer.wants(fetch.visit, request.url)
         if is_of_use and "download_latency" in request.meta and not isinstance(response, BodyFileResponse):
             self._cache.share(request.url, Reply.of(response))
-        self._cache.release(request.url)
-        return await self._renderer.rendered(fetch.visit, fetch, response) if is_wanted else response
+        self._release(fetch.visit)
+        page = await self._renderer.rendered(fetch.visit, fetch, response)
+        # A login meanwhile means that the page's scripts may have been served as strangers.
+        return request.replace(dont_filter=True) if page is not response and self.network.is_outdated(fetch) else page
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        if Fetch.of(request).visit:
-            self._cache.release(request.url)
+        if visit := Fetch.of(request).visit:
+            self._release(visit)
+
+    def _release(self, visit: Visit) -> None:
+        if url := self._claimed.pop(visit.id, None):
+            self._cache.release(url)
 
     async def _start_browser(self) -> None:
         settings = self.crawler.settings
@@ -84,3 +95,4 @@ class RenderMiddleware(MirrorMiddleware):
         from mirrorbot.render.renderer import Renderer
 
         self._renderer = Renderer(self.crawler, self._site, self._cache, self._chromium, timeout)
+        self._site.render = self._renderer.rendered

@@ -33,10 +33,7 @@ class Gateway:
         self._page_url = page_url
         self._rules = RuleList("download", site.job.rules.download, site.job.rules.unknown_size)
         self._asked: set[Hashable] = set()
-        session = site.job.session
-        self.is_logged_in = bool(
-            session.forms or session.auth or session.cookie_file or site.job.network.headers or site.hooks.login
-        )
+        self.is_logged_in = site.reader.is_logged_in
         keeper = crawler.get_downloader_middleware(CookiesMiddleware)
         self.cookies = TabCookies(keeper.jar if keeper else (), page_url)
 
@@ -96,7 +93,7 @@ class Gateway:
         self._asked.add(key)
         if wants_news or call.method == "POST" or self._site.scope.revisits(call.url):
             return await self._download(call, new_cookies)
-        if reply := await self._cache.get_or_claim(key, call):
+        if reply := await self._cache.get_or_claim(key):
             return reply
         try:
             if failure := self._cache.failures.get(call.url):

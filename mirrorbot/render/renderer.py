@@ -14,6 +14,7 @@ from scrapy.http import HtmlResponse, Response
 from mirrorbot.crawl.site import SiteCrawl
 from mirrorbot.job.patterns import UrlPatterns
 from mirrorbot.links import Kind
+from mirrorbot.middlewares.session import SessionMiddleware
 from mirrorbot.net.fetch import Failed, Fetch, Refused, Stopped
 from mirrorbot.net.replies import challenge_in, header
 from mirrorbot.policy.refusal import Refusal
@@ -31,6 +32,7 @@ logger = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 MOST_CLICKS = 8
+MOST_USELESS_LOGINS = 2
 NO_SUCH_FILE = (403, 404)  # Storage buckets give the first.
 STOP_CHECK = 0.1  # seconds
 
@@ -55,6 +57,8 @@ class Renderer:
         self._patterns = UrlPatterns(site.job.render)
         self._chromium = chromium
         self._timeout = timeout
+        self._locked_out: set[int] = set()  # the ids of pages
+        self._useless_logins = 0
 
     def wants(self, visit: Visit, url: str) -> bool:
         return visit.kind in (Kind.PAGE, Kind.FRAME) and self._patterns.matches(split_route(url)[0])
@@ -62,7 +66,7 @@ class Renderer:
     async def shell_at(self, url: str) -> Reply:
         """What the server has for a page of the crawl, whichever of its hash routes `url` names."""
         url, _ = split_route(url)
-        if reply := await self._cache.get_or_claim(url, object()):
+        if reply := await self._cache.get_or_claim(url):
             return reply
         try:
             request = Fetch().request(url)
@@ -75,6 +79,8 @@ class Renderer:
 
     async def rendered(self, visit: Visit, fetch: Fetch, response: Response) -> Response:
         """The page as its scripts build it, or else `response`."""
+        if not self.wants(visit, response.url):
+            return response
         if response.status in NO_SUCH_FILE and not challenge_in(response):
             way = await self._way_by_clicks(visit, response.url)
         else:
@@ -92,10 +98,25 @@ class Renderer:
             return response
         if snapshot is None:
             return response
-        fetch.remark = _remark_on(snapshot, earlier)
+        if snapshot.is_locked_out:
+            await self._log_in_again(visit, fetch)
+        if not self._site.network.is_outdated(fetch):
+            fetch.remark = _remark_on(snapshot, earlier)
         # With no validators, the next run asks for the whole page.
         headers = {"Content-Type": snapshot.content_type}
         return HtmlResponse(response.url, headers=headers, body=snapshot.body, request=response.request)
+
+    async def _log_in_again(self, visit: Visit, fetch: Fetch) -> None:
+        """Once for a page, and no more once that has proved useless: some data is closed to every session."""
+        sessions = self._crawler.get_downloader_middleware(SessionMiddleware)
+        # With no session number, the page is the result of a login that is still under way.
+        if not sessions or fetch.session_number is None:
+            return
+        if visit.id in self._locked_out:
+            self._useless_logins += 1
+        elif self._useless_logins < MOST_USELESS_LOGINS:
+            self._locked_out.add(visit.id)
+            await sessions.review.renew_for(fetch)
 
     async def _way_by_clicks(self, visit: Visit, url: str) -> Way | None:
         """A static host answers 404 for an application's routes, which only its own links can reach."""

@@ -31,6 +31,7 @@ class Snapshot(NamedTuple):
     content_type: str
     gaps: Sequence[Gap]
     is_blank: bool
+    is_locked_out: bool
 
 
 class Tab:
@@ -61,8 +62,13 @@ class Tab:
         match await self._call("snapshot", options | {"longest": bounds.MAX_DOCUMENT_SIZE}):
             case [str(markup), bool(is_xml), bool(is_blank)]:
                 mime = "application/xhtml+xml" if is_xml else "text/html"
-                is_blank = is_blank and not self._traffic.forwards_to
-                return Snapshot(markup.encode(errors="replace"), f"{mime}; charset=utf-8", self._traffic.gaps, is_blank)
+                return Snapshot(
+                    markup.encode(errors="replace"),
+                    f"{mime}; charset=utf-8",
+                    self._traffic.gaps,
+                    is_blank and not self._traffic.forwards_to,
+                    self._traffic.is_locked_out,
+                )
         raise Unrenderable(f"grew past the limit of {bounds.MAX_DOCUMENT_SIZE >> 20} MiB")
 
     async def _settle(self) -> None:

@@ -15,9 +15,11 @@ from scrapy.http import Headers
 
 from mirrorbot.middlewares.retry import TRANSIENT
 from mirrorbot.net.fetch import Failed, NoSuchHost
+from mirrorbot.net.replies import redirect_target
 from mirrorbot.render.gateway import Gateway
 from mirrorbot.render.messages import CODE, Call, Reply
 from mirrorbot.render.permits import is_needed
+from mirrorbot.session.pages import is_login_url
 
 MOST_REQUESTS = 5000
 MOST_RELOADS = 2
@@ -38,6 +40,7 @@ class Traffic:
         self.gaps: list[Gap] = []
         self.not_found: set[str] = set()
         self.forwards_to: str | None = None  # where the page tried to go
+        self.is_locked_out = False  # whether the site refused its data to the crawl's login
         self.is_closed = False  # while True, nothing is sent
         self._session = session
         self.gateway = gateway
@@ -135,10 +138,18 @@ class Traffic:
             return None
         if reply.status == 404:
             self.not_found.add(call.url)
-        if reply.status in TRANSIENT or (reply.status in (401, 403) and self.gateway.is_logged_in):
+        if self.gateway.is_logged_in and _asks_for_login(call, reply):
+            self.is_locked_out |= call.is_data and self.gateway.is_own(call.url)
+            self._note_failure(call)
+        elif reply.status in TRANSIENT:
             self._note_failure(call)
         return reply
 
     def _note_failure(self, call: Call) -> None:
         if call.is_data or call.purpose == "Script":
             self.gaps.append(Gap(call.url.partition("?")[0], self.gateway.is_own(call.url)))
+
+
+def _asks_for_login(call: Call, reply: Reply) -> bool:
+    target = redirect_target(reply.as_response(call.url))
+    return is_login_url(target) if target else reply.status in (401, 403)

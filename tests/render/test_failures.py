@@ -3,11 +3,13 @@
 import os
 import signal
 import subprocess
+import threading
 
 import pytest
 
 from tests.render.app import data, scripted
 from tests.support import ROOT, crawl, links, program, scratch_folder, start_crawl, wait_until
+from tests.support.mirror import Mirror
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="these tests read the process table with ps")
 
@@ -105,3 +107,18 @@ def test_a_missing_browser_or_a_bad_setting_is_explained(site, settings, message
     nothing = str(scratch_folder())
     run = crawl(slow_page(site) | {"settings": settings}, env={"PATH": nothing, "PLAYWRIGHT_BROWSERS_PATH": nothing})
     assert run.status != 0 and message in run.text
+
+
+def test_the_sites_of_a_batch_share_one_browser(site):
+    folder, may_answer = scratch_folder(), threading.Event()
+    site["/a/"] = site["/b/"] = scripted("say(await (await fetch('api')).json())")
+    site["/a/api"] = site["/b/api"] = lambda hit: may_answer.wait(60) and data("Built")
+    (folder / "sites.txt").write_text(f"a|{site.url('/a/')}\nb|{site.url('/b/')}\n")
+    with start_crawl({"batch": "sites.txt", "render": True}, folder=folder) as running:
+        wait_until(lambda: site.hits_for("/a/api") and site.hits_for("/b/api"), 60)
+        browsers = descendants(running.process.pid)[1]
+        may_answer.set()
+        run = running.wait()
+    assert len(browsers) == 1 and not browsers & processes().keys()
+    for name in "ab":
+        assert "<p>Built</p>" in Mirror(run.output / name).file(site.url(f"/{name}/")).read_text()
