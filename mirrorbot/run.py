@@ -6,109 +6,124 @@ import logging
 import os
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING, Protocol
 
 from scrapy import signals
-from scrapy.crawler import Crawler
 
 from mirrorbot.console.interrupts import on_interrupt
 from mirrorbot.console.logs import announce, keep_out_of_logs, quieten, scrubbed
 from mirrorbot.console.progress import Counts, Progress
-from mirrorbot.crawl.finishing import finish
-from mirrorbot.crawl.hooks import Hooks
-from mirrorbot.crawl.site import SiteCrawl
+from mirrorbot.crawl.summary import INTERRUPTION
 from mirrorbot.crawl.worker import Worker
 from mirrorbot.errors import JobError, MirrorError
 from mirrorbot.job import Job, secrets_of
-from mirrorbot.middlewares.robots import RobotsMiddleware
+from mirrorbot.job_settings import reconcile
 from mirrorbot.net.network import Network
 from mirrorbot.outcome import Outcome, Status
-from mirrorbot.store.database import STORAGE_ERRORS
-from mirrorbot.store.records import SAVED, State
+from mirrorbot.site_run import SiteRun
+from mirrorbot.store.names import STATE_FOLDER
 from mirrorbot.wiring import wire_run, wire_site
+
+if TYPE_CHECKING:
+    from mirrorbot.spiders import MirrorSpider
 
 logger = logging.getLogger("mirrorbot")
 
 STATUS_STAT = "mirrorbot/exit_status"
+BATCH_LEDGER = f"{STATE_FOLDER}/batch.jsonl"
+
+
+class Work(Protocol):
+    """A site or a batch."""
+
+    def open(self) -> None: ...
+
+    async def begin(self) -> None: ...
+
+    def stop(self, cause: str) -> None: ...
+
+    async def finish(self) -> Outcome: ...
+
+    def counts(self) -> Counts: ...
 
 
 class Run:
-    def __init__(self, crawler: Crawler, load_job: Callable[[], Job], hooks: Hooks) -> None:
-        """A job that is refused makes a run with no site, which only reports that."""
-        self._crawler = crawler
+    def __init__(self, spider: "MirrorSpider", load_job: Callable[[], Job]) -> None:
+        """A job that is refused makes a run with no work, which only reports that."""
+        self._spider = spider
+        self._crawler = spider.crawler
         self._worker = Worker()
-        self._progress = Progress(self._counts)
+        self._progress: Progress | None = None
+        self._finishing: asyncio.Task[None] | None = None
         self.job: Job | None = None
-        self.site: SiteCrawl | None = None
+        self.work: Work | None = None
         self.outcome = Outcome(Status.FAILED, "The run ended before its finishing steps.")
         try:
             self.job = load_job()
             keep_out_of_logs(secrets_of(self.job))
-            network = Network(self.job)
-            network.attach(crawler)
-            self.site = SiteCrawl(self.job, network, self._worker, hooks, crawler.spidercls.name)
+            self.job = reconcile(self.job, spider.settings)
+            self.work = self._work_for(self.job)
         except MirrorError as error:
             self.outcome = Outcome(Status.BAD_JOB if isinstance(error, JobError) else Status.FAILED, str(error))
-        wire_run(crawler.settings, self.job)
-        quieten(crawler.settings)
-        if self.site:
-            wire_site(crawler.settings, self.site.job)
+        wire_run(spider.settings, spider)
+        quieten(spider.settings)
 
-    async def begin(self) -> None:
-        if not (site := self.site):
+    def open(self) -> None:
+        # Connected this late, it follows Scrapy's own handler, whose verdict it replaces.
+        self._crawler.signals.connect(self._conclude, signals.spider_closed)
+        if not (self.job and self.work):
             return
-        for note in site.job.notes:
+        for note in self.job.notes:
             logger.warning("%s", note)
-        if site.job.nice and hasattr(os, "nice"):
-            os.nice(max(0, site.job.nice - os.nice(0)))
+        if self.job.nice and hasattr(os, "nice"):
+            os.nice(max(0, self.job.nice - os.nice(0)))
+        self.work.open()
+        self._progress = Progress(self.work.counts)
+        self._crawler.signals.connect(self._on_engine_started, signals.engine_started)
+
+    async def finish(self) -> None:
+        self._finishing = self._finishing or asyncio.create_task(self._finish())
+        await asyncio.shield(self._finishing)
+
+    def _work_for(self, job: Job) -> Work:
+        is_of_batch = os.path.isfile(job.output / BATCH_LEDGER)
+        if job.batch or self._spider._sites or (is_of_batch and not job.start):
+            from mirrorbot.batch.run import BatchRun
+
+            return BatchRun(self._spider, job, self._worker)
+        if is_of_batch:
+            raise MirrorError(f"{job.output} holds a batch, and this job is for one site. Choose another output.")
+        site_run = SiteRun(self._crawler, Network(job), self._worker, self._spider._hooks())
+        wire_site(self._crawler.settings, job)
+        return site_run
+
+    def _on_engine_started(self) -> None:
+        assert self.work and self._progress
         # All that is loaded by now lasts, and the crawl makes few cycles.
         gc.freeze()
         gc.set_threshold(20_000)
-        on_interrupt(site.interrupt)
+        on_interrupt(partial(self.work.stop, INTERRUPTION))
         self._progress.start()
-        robots = self._crawler.get_downloader_middleware(RobotsMiddleware)
-        if robots and (site.job.scope.sitemaps or site.job.update.trust_sitemap):
-            site.preparations.append(partial(site.sitemaps.read, self._crawler.engine.download_async, robots.sitemaps))
-        await site.begin()
 
-    async def finish(self) -> None:
-        if self.site:
-            self.outcome = await self._finish_site(self.site)
-        await self._progress.stop()
+    async def _finish(self) -> None:
+        if self.work:
+            self.outcome = await self.work.finish()
+        if self._progress:
+            await self._progress.stop()
         await self._worker.close()
-        if self.job and self.job.notify:
-            await self._send_mail(self.job)
-        # Connected this late, it follows Scrapy's own handler, whose verdict it replaces.
-        self._crawler.signals.connect(self._conclude, signals.spider_closed)
-
-    async def _finish_site(self, site: SiteCrawl) -> Outcome:
-        try:
-            return await finish(site)
-        except Exception as error:
-            if not isinstance(error, (MirrorError, *STORAGE_ERRORS)):
-                logger.exception("The run met a fault.")
-            return Outcome(Status.FAILED, str(site.explained(error)), str(site.job.output.absolute()))
-        finally:
-            site.close()
-
-    async def _send_mail(self, job: Job) -> None:
-        from mirrorbot.outputs.mail import send_outcome
-
-        assert job.notify
         outcome = self.outcome
         outcome.headline, outcome.lines = scrubbed(outcome.headline), list(map(scrubbed, outcome.lines))
-        try:
-            ca_file = None if isinstance(job.network.verify_tls, bool) else job.network.verify_tls
-            await asyncio.to_thread(send_outcome, job.notify, outcome, job.files.base_url, ca_file)
-        except MirrorError as error:
-            outcome.lines.append(str(error))
+        if self.job and self.job.notify:
+            from mirrorbot.notice import notify
 
-    def _conclude(self) -> None:
+            await asyncio.to_thread(notify, self.job, outcome)
+        if self._spider._job:
+            from mirrorbot.scrapyd_job import report
+
+            await report(self._spider, outcome, getattr(self.work, "results", ()))
+
+    async def _conclude(self) -> None:
+        await self.finish()  # Scrapy no longer waits for the pipelines once one of them has failed.
         self._crawler.stats.set_value(STATUS_STAT, int(self.outcome.status))
         self._crawler.stats.set_value("finish_reason_error", self.outcome.status != Status.DONE)
         announce(self.outcome, self._crawler.settings)
-
-    def _counts(self) -> Counts:
-        assert self.site
-        verdicts = self.site.verdicts
-        saved = sum(verdicts[state] for state in SAVED)
-        return Counts(saved, self.site.queue.length, verdicts[State.FAILED], self.site.network.received)
