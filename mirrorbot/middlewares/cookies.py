@@ -1,5 +1,6 @@
 """Cookies, kept in memory for one run."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from http.cookiejar import Cookie, DefaultCookiePolicy
@@ -8,7 +9,7 @@ from pathlib import Path
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 from scrapy.http.cookies import CookieJar, WrappedRequest
 from scrapy.utils.python import to_unicode
 
@@ -16,6 +17,8 @@ from mirrorbot.middlewares.base import MirrorMiddleware
 from mirrorbot.net.fetch import Fetch
 from mirrorbot.policy.urls import host_of, is_public_suffix
 from mirrorbot.session.trust import is_all_https
+
+_RELOAD = re.compile(rb"""(?i)<meta\s+http-equiv=["']?refresh["']?\s+content=["']?[01];?["'\s>]""")
 
 
 class CookiesMiddleware(MirrorMiddleware):
@@ -41,11 +44,13 @@ class CookiesMiddleware(MirrorMiddleware):
         if not self._is_empty:
             self._add_header(request, self._jars[request.meta.get("cookiejar")])
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def process_response(self, request: Request, response: Response) -> Request | Response:
         is_wanted = b"Set-Cookie" in response.headers and not request.meta.get("dont_merge_cookies")
         # A late reply to a request of the old session would put its anonymous cookie over that of the new login.
         if is_wanted and not self.network.is_outdated(Fetch.of(request)):
             self._keep(response, request)
+            if b"Cookie" not in request.headers and _only_reloads(response) and self._has_cookies_for(request):
+                return request.replace(dont_filter=True)
         return response
 
     def _load(self, path: Path) -> None:
@@ -72,6 +77,10 @@ class CookiesMiddleware(MirrorMiddleware):
             kept = [pair for pair in map(bytes.strip, given.split(b";")) if pair.partition(b"=")[0] not in names]
             request.headers[b"Cookie"] = b"; ".join(filter(None, [*kept, fetch.jar_cookies]))
 
+    def _has_cookies_for(self, request: Request) -> bool:
+        self.process_request(request)
+        return b"Cookie" in request.headers
+
     def _keep(self, response: Response, request: Request) -> None:
         jar = self._jars[request.meta.get("cookiejar")]
         for cookie in jar.make_cookies(response, request):
@@ -92,6 +101,11 @@ def _set_cookie_lines(request: Request) -> Iterator[str]:
         if cookie.get("domain"):
             line += f"; Domain={_text(cookie['domain'])}"
         yield line + "; Secure" * bool(cookie.get("secure"))
+
+
+def _only_reloads(response: Response) -> bool:
+    """Some sites greet a visitor with a cookie and a page that asks for itself again."""
+    return isinstance(response, HtmlResponse) and len(response.body) < 2048 and bool(_RELOAD.search(response.body))
 
 
 def _text(value: object) -> str:

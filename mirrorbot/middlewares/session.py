@@ -1,9 +1,5 @@
 """Forms, logins and lost sessions. The work is in mirrorbot.session."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -11,9 +7,7 @@ from scrapy.http import BodyFileResponse, Response
 
 from mirrorbot.middlewares.base import MirrorMiddleware
 from mirrorbot.net.fetch import Fetch, Outdated
-
-if TYPE_CHECKING:
-    from mirrorbot.crawl.site import SiteCrawl
+from mirrorbot.site_run import site_of
 
 
 class SessionMiddleware(MirrorMiddleware):
@@ -21,7 +15,7 @@ class SessionMiddleware(MirrorMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        site: SiteCrawl = crawler.spider.site  # type: ignore[union-attr]
+        site = site_of(crawler)
         if not (self.job.session.forms or self.job.session.cookie_file or site.hooks.login):
             raise NotConfigured
         from mirrorbot.session.review import Review

@@ -4,13 +4,14 @@ from time import monotonic
 
 from aiohttp import ClientResponse
 from scrapy import Request
-from scrapy.http import BodyFileResponse, Headers, HtmlResponse, Response, TextResponse
+from scrapy.http import BodyFileResponse, HtmlResponse, Response, TextResponse
 
 from mirrorbot.links.kinds import Syntax, syntax_of
 from mirrorbot.net.codings import Decoding, is_gzipped_once, names_an_archive
 from mirrorbot.net.fetch import Failed, Fetch
 from mirrorbot.net.network import Network
 from mirrorbot.net.partial import PartialFile, validator_of
+from mirrorbot.net.replies import headers_of
 from mirrorbot.policy import bounds
 from mirrorbot.store.records import mime_of
 
@@ -27,7 +28,7 @@ class Body:
         self._fetch = Fetch.of(request)
         self._reply = reply
         self._network = network
-        self._headers = Headers(reply.raw_headers)
+        self._headers = headers_of(reply.raw_headers)
         self._mime = mime_of(reply.headers.get("Content-Type", ""))
         self._is_content = 200 <= reply.status < 300
         self._decoding = Decoding(",".join(reply.headers.getall("Content-Encoding", ())))
@@ -56,7 +57,9 @@ class Body:
         response_class = _RESPONSE_CLASSES.get(syntax_of(self._mime, self._url, body[:SNIFFED]), TextResponse)
         if response_class is Response and (self._mime.startswith("text/") or self._mime.endswith(("json", "xml"))):
             response_class = TextResponse
-        return response_class(self._url, status=self._reply.status, headers=self._headers, body=body)
+        response = response_class(self._url, status=self._reply.status, body=body)
+        response.headers = self._headers  # The constructor would copy them.
+        return response
 
     async def _read(self) -> None:
         stream, bandwidth = self._reply.content, self._network.pacing.bandwidth

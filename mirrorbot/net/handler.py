@@ -8,7 +8,7 @@ from aiohttp import ClientResponse
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 from yarl import URL
 
 from mirrorbot.net.body import Body
@@ -19,7 +19,7 @@ from mirrorbot.net.fetch import Failed, Fetch, Refused
 from mirrorbot.net.network import Network
 from mirrorbot.net.pacing import Host
 from mirrorbot.net.partial import PartialFile
-from mirrorbot.net.replies import retry_after, without_login
+from mirrorbot.net.replies import headers_of, retry_after, without_login
 from mirrorbot.policy import bounds
 from mirrorbot.policy.urls import authority_of, host_of, origin_of
 
@@ -87,7 +87,7 @@ class MirrorDownloadHandler(BaseDownloadHandler):
             return reply
         if is_news or reply.status == 429:
             host.refused(started)
-        asked = retry_after(Headers(reply.raw_headers)) or BREATHER
+        asked = retry_after(headers_of(reply.raw_headers)) or BREATHER
         host.pause(asked if asked <= bounds.MAX_RETRY_AFTER else BREATHER)
         return reply
 

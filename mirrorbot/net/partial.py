@@ -13,13 +13,16 @@ class PartialFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.hash = sha256()
-        self._validator_path = path.with_suffix(".validator")
         self._file: BufferedWriter | None = None
+
+    @property
+    def _validator_path(self) -> Path:
+        return self.path.with_suffix(".validator")
 
     def range_headers(self) -> dict[str, str]:
         """The headers that ask for the rest of an earlier try, if there is one to continue."""
         with suppress(OSError, ValueError):
-            if (validator := self._validator_path.read_text("ascii")) and (size := self.path.stat().st_size):
+            if (size := self.path.stat().st_size) and (validator := self._validator_path.read_text("ascii")):
                 return {"Range": f"bytes={size}-", "If-Range": validator, "Accept-Encoding": "identity"}
         return {}
 

@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Iterable
 from email.utils import mktime_tz, parsedate_tz
 from string import punctuation
 from urllib.parse import quote
@@ -13,6 +14,15 @@ from mirrorbot.policy.challenge import challenge_of
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _REFRESH_AT_ONCE = re.compile(rb"""(?i)\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""")
+
+
+def headers_of(pairs: Iterable[tuple[bytes, bytes]]) -> Headers:
+    """What `Headers(pairs)` gives, whose time grows with the square of their number."""
+    spellings: dict[bytes, bytes] = {}
+    headers = Headers()
+    for name, value in pairs:
+        dict.setdefault(headers, spellings.setdefault(name.lower(), name), []).append(value)
+    return headers
 
 
 def header(headers: Headers, name: bytes) -> str:
@@ -42,7 +52,8 @@ def challenge_in(response: Response) -> str | None:
     """The name of the bot challenge that this response is, if it is one."""
     if isinstance(response, BodyFileResponse):
         return None
-    headers = {name.lower(): value for name, value in response.headers.to_tuple_list()}
+    pairs = dict.items(response.headers)
+    headers = {name.decode("latin-1").lower(): values[-1].decode("latin-1") for name, values in pairs if values}
     return challenge_of(response.status, headers, response.body)
 
 

@@ -131,11 +131,15 @@ class Logins:
         if form := entry.form_on(page):
             if steps := await self._submitter.submit(entry, form, page, None):
                 self._made.append((url, steps))
-        elif entry.form.page and self._lookout.shows_login(page) and (self._site.job.session.cookie_file or self._made):
+        elif entry.form.page and self._is_logged_in_already(entry, page):
             self._submitter.pending.remove(entry)
             self._made.append((url, [entry]))
         elif entry.form.page:
             raise failure(entry.seems_a_login, f"{url} was opened, but {entry.why_not_on(page)}")
+
+    def _is_logged_in_already(self, entry: Entry, page: Page) -> bool:
+        has_sign = page.has_log_out or bool(entry.form.expect and page.says(entry.form.expect))
+        return has_sign and entry.seems_a_login and bool(self._site.job.session.cookie_file)
 
     async def _submit_afresh(self, entry: Entry, page: Page, url: str, visit: Visit) -> list[Entry]:
         """Other requests, or the time since an earlier run, may have made the token on `page` worthless."""

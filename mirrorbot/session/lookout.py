@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.http import HtmlResponse, Response
 
+from mirrorbot.crawl.verdicts import GONE
 from mirrorbot.net.fetch import Failed, Refused
 from mirrorbot.net.replies import challenge_in, header, redirect_target
 from mirrorbot.policy.identity import Identity
@@ -29,6 +30,7 @@ class Obstacle(Enum):
     FORBIDDEN = auto()
     LOGIN_BOX = auto()  # a login form beside other content, which some sites show to everybody
     NO_SIGN = auto()  # a page without the `expect` that the others have
+    GONE = auto()  # Some sites tell strangers that a page does not exist.
 
 
 def names_the_way_back(url: str) -> bool:
@@ -40,7 +42,7 @@ class Lookout:
     def __init__(self, job: Job, visitor: Visitor) -> None:
         self._visitor = visitor
         self._identity = Identity(job.scope.ignore_params)
-        self._expected = {form.expect for form in job.session.forms if form.expect}
+        self._expected: set[str] = set()
         self._trusts_log_out = True
         self._form_pages: set[str] = set()
         self._candidates: deque[str] = deque(maxlen=CANDIDATES)
@@ -48,9 +50,10 @@ class Lookout:
         self._witness: str | None = None  # a URL that the session opens and a stranger is kept from
         self.has_proof = False  # that a login has worked
 
-    def note_login_page(self, page: Page) -> None:
+    def note_login_page(self, page: Page, expect: str | None) -> None:
         """What strangers are shown too is no sign of a login."""
-        self._expected = {text for text in self._expected if not page.says(text)}
+        if expect and not page.says(expect):
+            self._expected.add(expect)
         self._trusts_log_out &= not page.has_log_out
         self._form_pages.add(self._identity.of(page.url))
 
@@ -94,6 +97,8 @@ class Lookout:
             if is_for_http_login or challenge_in(response):
                 return None
             return Obstacle.UNAUTHORIZED if response.status == 401 else Obstacle.FORBIDDEN
+        if response.status in GONE:
+            return Obstacle.GONE
         if response.status != 200 or not page or not page.has_login_form or self.shows_login(page):
             return None
         return Obstacle.LOGIN_PAGE if page.calls_for_login else Obstacle.LOGIN_BOX

@@ -7,7 +7,7 @@ import re
 from html import escape
 from typing import TYPE_CHECKING
 
-from scrapy.http import Response
+from scrapy.http import HtmlResponse, Response
 
 from mirrorbot.console.logs import keep_out_of_logs
 from mirrorbot.errors import MirrorError
@@ -38,7 +38,7 @@ class Submitter:
         self._lookout = lookout
         self._url_sessions = url_sessions
         self.pending = [Entry(site.job, form, number) for number, form in enumerate(site.job.session.forms, 1)]
-        self._recorded: set[Entry] = set()
+        self._sent: set[Entry] = set()
 
     def first_on(self, page: Page, unless_on: Page | None = None) -> tuple[Entry, HtmlForm] | None:
         """The first entry that is still to be sent and has its form here. One with a `page` waits for that."""
@@ -53,8 +53,10 @@ class Submitter:
         submission = entry.fill(form)
         secrets = entry.secrets(submission)
         keep_out_of_logs({text for field in secrets for text in (field.value, submission.escaped(field.value))})
-        if submission.is_login:
-            self._lookout.note_login_page(page)
+        is_first = entry not in self._sent
+        self._sent.add(entry)
+        if submission.is_login and is_first:
+            self._lookout.note_login_page(page, entry.form.expect)
         try:
             response = await self._result_of(entry, submission, page)
         except Refused as refusal:
@@ -71,8 +73,9 @@ class Submitter:
         # A second search is sent from the page that the first came from, not from its result.
         while (onward := self.first_on(result, unless_on=page)) and not steps:
             steps = await self.submit(*onward, result, visit)
-        if entry not in self._recorded and not steps and response.status < 300:
-            self._recorded.add(entry)
+        # A login's reply that is no page is most likely its token.
+        is_content = response.status < 300 and (isinstance(response, HtmlResponse) or not submission.is_login)
+        if is_first and is_content and not steps:
             await self._record(entry, submission, response, visit)
         return [entry, *steps] if steps or submission.is_login else []
 
@@ -102,8 +105,9 @@ class Submitter:
         secrets = {
             submission.escaped(field.name): submission.escaped(field.value) for field in entry.secrets(submission)
         }
+        is_get = submission.method == "GET"
         url = without_secrets(without_params(response.url.encode(), secrets).decode())
-        body = self._url_sessions.removed_from(url, without_params(response.body, secrets))
+        body = self._url_sessions.removed_from(url, without_params(response.body, secrets if is_get else {}))
         for field in submission.fields:
             if field.type == "password":
                 body = body.replace(f'value="{escape(field.value)}"'.encode(submission.charset, "replace"), b'value=""')

@@ -20,8 +20,9 @@ class UrlSessions:
     def learn(self, url: str, links: Iterable[str]) -> set[str]:
         """Take the ids from where a login has led, or else from most of that page's links. Returns them."""
         origin = origin_of(url)
-        counts = Counter(pair for link in links if origin_of(link) == origin for pair in self._ids_in(link).items())
-        if ids := dict(pair for pair, _ in reversed(counts.most_common())) | self._ids_in(url):
+        own = [link for link in links if origin_of(link) == origin]
+        counts = Counter(pair for link in own for pair in self._ids_in(link).items())
+        if ids := dict(pair for pair, count in counts.items() if 2 * count >= len(own)) | self._ids_in(url):
             self._ids[origin] = ids
         return set(ids.values())
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from scrapy.http import Response
 
+from mirrorbot.crawl.verdicts import GONE
 from mirrorbot.errors import MirrorError
 from mirrorbot.net.fetch import Failed, Fetch, Refused
 from mirrorbot.policy.refusal import Refusal
@@ -39,6 +40,8 @@ class Warden:
         assert fetch.visit
         if not self._logins.is_wanted:
             return False
+        if obstacle == Obstacle.GONE:
+            return fetch.known is not None
         if page is None or obstacle not in (Obstacle.LOGIN_PAGE, Obstacle.LOGIN_BOX) or self._had_no_form(fetch):
             return True
         if self._lookout.is_form_page(fetch.url):
@@ -54,11 +57,13 @@ class Warden:
                 await self._logins.renew(fetch.url)
                 # Alone and at once, so that even the shortest session gets one page further.
                 reply = await self._visitor.ask(fetch.url, referer)
-                if not await self._lookout.obstacle_to(reply):
+                if await self._lookout.obstacle_to(reply) is None:
                     self._futile.clear()
                     return reply
                 if await self._lookout.is_alive() is False:
                     raise MirrorError("The session was lost, and logging in again did not bring it back.")
+                if reply.status in GONE:
+                    return reply
             self._futile[obstacle] += 1
             self._tried_at, is_alive = monotonic(), self._lookout.has_proof or None
         elif is_alive is False:
@@ -72,7 +77,7 @@ class Warden:
     def _may_try(self, obstacle: Obstacle) -> bool:
         """Pages that this account may not see must not cost a login each."""
         is_due = self._futile[obstacle] < MOST_FUTILE_LOGINS or monotonic() - self._tried_at > BETWEEN_FUTILE_LOGINS
-        return is_due and obstacle != Obstacle.NO_SIGN
+        return is_due and obstacle not in (Obstacle.NO_SIGN, Obstacle.GONE)
 
     def _is_only_a_stand_in(self, fetch: Fetch, page: Page, is_alive: bool | None) -> bool:
         if self._lookout.is_form_page(fetch.url) and self._logins.can_renew:

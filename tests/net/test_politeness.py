@@ -120,8 +120,13 @@ def test_replies_that_depend_on_how_they_are_asked_for(site):
         host["/a.png"] = lambda hit: Reply(status=403) if hit.headers["Referer"] else picture
         site["/b.png"] = lambda hit: page("A viewer") if "html" in hit.headers["Accept"] else picture
         site["/moving"] = Reply(page("Moving"), headers={"Refresh": "0; URL='/moved'"})
-        site.page("/", f"<img src={host.url('/a.png')} referrerpolicy=no-referrer><img src=b.png>{links('/moving')}")
+        site.page(
+            "/", f"<img src={host.url('/a.png')} referrerpolicy=no-referrer><img src=b.png>{links('/moving', '/shy')}"
+        )
+        greeting = Reply("<meta http-equiv=refresh content=0>", headers={"Set-Cookie": "seen=1; Path=/shy"})
+        site["/shy"] = lambda hit: page("Content") if hit.headers["Cookie"] else greeting
         site.pages("/moved")
         run = crawl({"start": site.url()})
     assert run.file(host.url("/a.png")).read_bytes() == run.file(site.url("/b.png")).read_bytes() == png()
     assert run.follow(site.url(), "/moving").name == "moved.html"
+    assert "Content" in run.follow(site.url(), "/shy").read_text()

@@ -14,7 +14,7 @@ LOG_OUT = '<a href="/logout">Sign out</a>'
 class Club(Site):
     """Every page but those in `public` is for members. As in PHP, each stranger is given a session too.
 
-    `turns_away` is what a stranger gets: redirect, form, 401, 403 or less. `lifetime` counts a session's pages.
+    `turns_away` is what a stranger gets: redirect, form, a status, or less. `lifetime` counts a session's pages.
     """
 
     def __init__(self, pages=6, *, turns_away="redirect", lifetime=None, login="/login", **options):

@@ -52,6 +52,14 @@ def test_a_login_page_never_replaces_a_saved_page():
     assert {name: second.tree()[name] for name in second.saved} == before
 
 
+def test_pages_that_are_hidden_from_strangers_are_not_pruned():
+    with Club(turns_away=404, validators=False) as club:
+        job = club.job(update={"prune": True}, network={"connections": 1})
+        first = crawl(job)
+        club.lifetime = 5
+        club.assert_copied(crawl(job, folder=first.folder))
+
+
 def test_a_subclass_logs_in_again():
     with Club(20, lifetime=15) as club:
         folder = scratch_folder()
