@@ -60,6 +60,7 @@ def test_a_login_outdates_what_was_fetched_or_begun_before_it():
         await cache.get_or_claim("new")
         for key in ("begun", "new"):
             cache.share(key, reply())
+            cache.release(key)
         return [key for key in ("fetched", "begun", "new") if await cache.get_or_claim(key)]
 
     assert asyncio.run(kept()) == ["new"]
