@@ -14,6 +14,7 @@ exit status:
   3  the copy is usable, but some URLs failed
 """
 
+import gc
 from argparse import ArgumentParser, Namespace
 
 from mirrorbot.cli._job_options import add_job_options, job_from, spider_arguments
@@ -28,6 +29,7 @@ def run(options: Namespace) -> int:
     arguments = spider_arguments(options)
     job_from(arguments)  # Refuses a wrong job without the wait for Scrapy to load.
 
+    gc.set_threshold(100_000)  # Loading Scrapy makes no garbage, and looking for some takes a tenth of the time.
     from mirrorbot.running import run_crawl
 
     return run_crawl(arguments, {"LOG_LEVEL": "DEBUG"} if options.debug else {})

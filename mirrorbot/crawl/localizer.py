@@ -83,6 +83,7 @@ class Localizer:
         """Write each document that is not as it should be, now that nothing more is coming."""
         await self.pause()
         self._is_final = True
+        self._profile = self._catalog.profile()
         self._places.clear()
         files = self._catalog.files.each("syntax IS NOT NULL" + ("" if self._is_on else " AND written_for IS NULL"))
         # More writers than the worker takes, so that this process does its share.

@@ -36,7 +36,7 @@ def load_job(source: str | None, overrides: Mapping[str, str] = MappingProxyType
         root = parse_yaml(source, Origin("inline job"))
     else:
         try:
-            file, origin = _find(source)
+            file, origin = find_job_file(source)
         except (OSError, RuntimeError, ValueError) as error:
             raise JobError(f"the job file cannot be read: {getattr(error, 'strerror', error)}") from None
         name = PurePath(file.name).stem
@@ -55,7 +55,7 @@ def is_inline(source: str) -> bool:
     return "\n" in source or source.lstrip().startswith("{")
 
 
-def _find(source: str) -> "tuple[Traversable, Origin]":
+def find_job_file(source: str) -> "tuple[Traversable, Origin]":
     if ": " in source and not Path(source).exists():
         raise JobError("there is no such job file; an inline job of one line goes in braces: {start: example.org}")
     if "://" in source:
