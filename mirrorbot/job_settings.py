@@ -30,8 +30,8 @@ def reconcile(job: Job, settings: BaseSettings) -> Job:
     for name, value in job.settings.items():
         if isinstance(settings[name], BaseSettings):
             settings[name].update(BaseSettings({name: value}).getdict(name), "spider")
-        else:
-            settings.set(name, value, "spider")
+            value = settings[name]
+        settings.set(name, value, "spider")
     changes = {}
     for name, (key, read) in _STAND_INS.items():
         if is_set_by_user(settings, name):

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
+from pydispatch.dispatcher import getAllReceivers  # type: ignore[import-untyped]
 from scrapy import signals
+from scrapy.crawler import Crawler
 
 from mirrorbot.console.interrupts import on_interrupt
 from mirrorbot.console.logs import announce, keep_out_of_logs, quieten, scrubbed
@@ -102,6 +104,8 @@ class Run:
         # All that is loaded by now lasts, and the crawl makes few cycles.
         gc.freeze()
         gc.set_threshold(20_000)
+        if not _has_item_takers(self._crawler):
+            self._spider.file_items = False  # Carrying them nowhere would take a twentieth of the run's time.
         on_interrupt(partial(self.work.stop, INTERRUPTION))
         self._progress.start()
 
@@ -127,3 +131,10 @@ class Run:
         self._crawler.stats.set_value(STATUS_STAT, int(self.outcome.status))
         self._crawler.stats.set_value("finish_reason_error", self.outcome.status != Status.DONE)
         announce(self.outcome, self._crawler.settings)
+
+
+def _has_item_takers(crawler: Crawler) -> bool:
+    """Whether there are any besides the finishing pipeline and Scrapy's counter."""
+    scraper = crawler.engine.scraper
+    listeners = list(getAllReceivers(crawler, signals.item_scraped))
+    return len(listeners) > 1 or len(scraper.itemproc.middlewares) > 1 or bool(scraper.spidermw.middlewares)

@@ -15,11 +15,9 @@ DEFAULTS = {
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
     "LOG_VERSIONS": [],
-    "FEED_MODE": None,  # -o appends and -O replaces; Scrapy warns unless this is said
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
     "RESPONSE_MAX_ACTIVE_SIZE": 64 << 20,
     "DOWNLOADER_MIDDLEWARE_RESPONSE_EXCEPTIONS": True,
-    "HTTPCACHE_IGNORE_HTTP_CODES": [304, 429, 500, 502, 503, 504],  # none of them is the page
 }
 # The job's network section governs these, unless the user has chosen a value.
 PACING = {"CONCURRENT_REQUESTS_PER_DOMAIN": 10_000, "DOWNLOAD_DELAY": 0}
@@ -38,6 +36,7 @@ DOWNLOADER_MIDDLEWARES = {
     "mirrorbot.middlewares.auth.AuthMiddleware": 650,
     "mirrorbot.middlewares.cookies.CookiesMiddleware": 700,
     "mirrorbot.middlewares.proxy.ProxyMiddleware": 750,
+    "mirrorbot.http_cache.CacheGuardMiddleware": 901,
     "mirrorbot.middlewares.warc.WarcMiddleware": 950,
 }
 # Those that work with no site behind them.
@@ -79,6 +78,8 @@ STOCK = {
 def wire_run(settings: BaseSettings, spider: Spider) -> None:
     """What every run needs, even one whose job was refused."""
     settings.setdict(DEFAULTS, PRIORITY)
+    if all(str(feed).startswith("file:") or "://" not in str(feed) for feed in settings.getdict("FEEDS")):
+        settings.set("FEED_MODE", "append", PRIORITY)  # as Scrapy does for files, but with a warning
     settings["ITEM_PIPELINES_BASE"]["mirrorbot.pipelines.FinishingPipeline"] = 1000
     if _is_extended(settings, spider):
         settings["SPIDER_MIDDLEWARES_BASE"]["mirrorbot.spiders.middleware.SubclassMiddleware"] = 990

@@ -3,6 +3,7 @@
 from copy import copy
 from typing import TYPE_CHECKING, Any
 
+from pydispatch.dispatcher import getAllReceivers  # type: ignore[import-untyped]
 from scrapy import signals
 from scrapy.core.engine import ExecutionEngine
 from scrapy.crawler import Crawler
@@ -80,10 +81,11 @@ class _RelayingSignals(SignalManager):
     def __init__(self, crawler: Crawler, outer: SignalManager) -> None:
         super().__init__(crawler)
         self._outer = outer
+        self._relayed = {signal for signal in _RELAYED if any(getAllReceivers(outer.sender, signal))}
 
     def send_catch_log(self, signal: Any, **kwargs: Any) -> list[tuple[Any, Any]]:
         results = super().send_catch_log(signal, **kwargs)
-        return results + self._outer.send_catch_log(signal, **kwargs) if signal in _RELAYED else results
+        return results + self._outer.send_catch_log(signal, **kwargs) if signal in self._relayed else results
 
 
 class _SharedStats(StatsCollector):

@@ -9,7 +9,7 @@ from mirrorbot.job import Job, secrets_of
 from mirrorbot.job.assembly import argument_layer, assemble_job
 from mirrorbot.job.batch import BatchSite
 from mirrorbot.job.dump import escaped
-from mirrorbot.job.loader import _find, is_inline
+from mirrorbot.job.loader import find_job_file, is_inline
 from mirrorbot.job.nodes import Node, Origin
 from mirrorbot.job.targets import with_target
 from mirrorbot.job.text_files import MAX_JOB_BYTES, decode, read_bytes
@@ -53,7 +53,7 @@ class Plan:
 def _job_text(source: str) -> tuple[str, Origin, str | None]:
     if is_inline(source):
         return source, Origin("inline job"), None
-    file, origin = _find(source)
+    file, origin = find_job_file(source)
     text = decode(read_bytes(file, origin.name, MAX_JOB_BYTES), origin.name)
     if text.lstrip().startswith("<"):
         raise JobError(f"{origin.name}: dispatch takes a YAML job; make one with mirrorbot convert")

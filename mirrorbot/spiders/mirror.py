@@ -15,7 +15,6 @@ from twisted.python.failure import Failure
 
 from mirrorbot.console.logs import quieten
 from mirrorbot.crawl.hooks import Hooks, Link, page_response
-from mirrorbot.crawl.site import SiteCrawl
 from mirrorbot.items import FileItem
 from mirrorbot.job import Job
 from mirrorbot.net.fetch import Fetch
@@ -83,10 +82,6 @@ class MirrorSpider(Spider):
             spider.file_items = not spider._overrides("parse_page")
         return spider
 
-    @property
-    def site(self) -> SiteCrawl | None:
-        return getattr(self._work, "site", None)
-
     async def start(self) -> AsyncIterator[Any]:
         if self._work:
             await self._work.begin()
@@ -102,7 +97,8 @@ class MirrorSpider(Spider):
         assert response.request
         fetch = Fetch.of(response.request)
         file = await site_of(self.crawler).record(fetch, response)
-        return file and self._results(response, file, fetch.visit)
+        has_results = self.file_items or self._overrides("parse_page")
+        return self._results(response, file, fetch.visit) if file and has_results else None
 
     async def _on_failure(self, failure: Failure) -> None:
         assert failure.value

@@ -6,13 +6,12 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-from scrapy.exceptions import IgnoreRequest
+from scrapy.exceptions import CloseSpider, IgnoreRequest
 from scrapy.http import HtmlResponse
 
 from mirrorbot.crawl.hooks import Hooks, Link
 from mirrorbot.errors import JobError, MirrorError
 from mirrorbot.job import Job
-from mirrorbot.net.fetch import Stopped
 from mirrorbot.spiders.document import Document
 from mirrorbot.store.naming import Resource
 
@@ -43,7 +42,7 @@ class Overrides:
         return configured
 
     async def login(self) -> None:
-        with self._guarding("login"):
+        with self._guarding("login", passing=(IgnoreRequest, CloseSpider)):  # The session words those.
             if inspect.isawaitable(logging_in := self._spider.login()):
                 await logging_in
 
@@ -84,15 +83,15 @@ class Overrides:
             raise JobError(f"{self._name(name)} cannot be async; only login and parse_page can")
 
     @contextmanager
-    def _guarding(self, name: str, url: str = "") -> Iterator[None]:
+    def _guarding(self, name: str, url: str = "", passing: tuple[type[Exception], ...] = ()) -> Iterator[None]:
         """A fault ends the run, since going on without the hook could fetch or publish what it is there to prevent."""
         try:
             yield
-        except (MirrorError, Stopped):
-            raise
         except Exception as error:
+            if isinstance(error, (MirrorError, *passing)):
+                raise
             message = f"{self._name(name)} failed{f' on {url}' if url else ''}: {type(error).__name__}: {error}"
-            if not self._has_shown_fault and not isinstance(error, IgnoreRequest):
+            if not self._has_shown_fault:
                 self._has_shown_fault = True
                 logger.error("%s raised an error.", self._name(name), exc_info=error)
             raise MirrorError(message) from None

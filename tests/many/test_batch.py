@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 from tests.support import (
+    ROOT,
     Reply,
     Site,
     closed_port,
@@ -175,3 +176,10 @@ def test_bad_lines_are_named_before_anything_starts(site):
 def test_a_list_that_cannot_be_fetched_is_named(site):
     run = crawl({"batch": site.url("/missing.txt")})
     assert run.status == 1 and "missing.txt could not be fetched: it answers 404" in run.text
+
+
+@pytest.mark.parametrize("name", ["sample", "batch"])
+def test_an_example_job_runs_unedited(name):
+    run = mirrorbot("run", ROOT / f"jobs/{name}.yaml", output=f"mirrors/{name}")
+    assert run.status == 0, run.text
+    assert list(run.output.rglob("cirrus.html"))
