@@ -17,6 +17,7 @@ class Source(NamedTuple):
     content_type: str
     page_url: str | None
     import_map: dict[str, str]
+    base: str
 
 
 class Reading(NamedTuple):
@@ -39,10 +40,12 @@ class Rewrite(NamedTuple):
 
 
 def read(body: bytes, source: Source, with_texts: bool) -> Reading:
-    url, syntax, content_type, page_url, import_map = source
+    url, syntax, content_type, page_url, import_map, base = source
     # A script that is only linked to is a download, and stays as it is.
     scanned = b"" if syntax is Syntax.SCRIPT and page_url is None else body
-    found = scan(scanned, url, syntax, content_type, page_url=page_url, texts=with_texts, import_map=import_map)
+    found = scan(
+        scanned, url, syntax, content_type, page_url=page_url, texts=with_texts, import_map=import_map, base=base
+    )
     return Reading(
         found.urls,
         found.kinds,

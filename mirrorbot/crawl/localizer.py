@@ -16,7 +16,7 @@ from mirrorbot.crawl.numbering import Memo, Numbering
 from mirrorbot.crawl.reader import Reader
 from mirrorbot.crawl.worker import MOST_CALLS, Worker
 from mirrorbot.job import Job
-from mirrorbot.links import Style
+from mirrorbot.links import Style, query_for_scripts
 from mirrorbot.outputs.places import is_rewritten, place_of
 from mirrorbot.store.memory import Profile
 from mirrorbot.store.mirror import Mirror
@@ -156,7 +156,11 @@ class Localizer:
                 if (visit := self._catalog.visits.get(step)) and visit.state == State.QUEUED:
                     raise _Unsettled(step)
         if destination := self._catalog.destination(id):
-            return place_of(destination[0], self._profile) + destination[1]
+            file, fragment = destination
+            query = ""
+            if file.is_page and "?" in (url := self._catalog.url(file.id)):
+                query = query_for_scripts(url, self._catalog.original(file.id))
+            return place_of(file, self._profile) + query + fragment
         if self._style.site:
             from mirrorbot.outputs.old_urls import place_of_stub
 

@@ -1,5 +1,6 @@
 """Reading a document's links, each with its kind or with the reason that it is not to be followed."""
 
+import re
 from collections.abc import Iterator
 from hashlib import sha256
 
@@ -10,11 +11,13 @@ from mirrorbot.crawl.hooks import Hooks, Link, page_response
 from mirrorbot.crawl.numbering import Numbering
 from mirrorbot.crawl.worker import Worker
 from mirrorbot.job import Job
-from mirrorbot.links import Kind, Syntax, join, scan
+from mirrorbot.links import Kind, Scan, Syntax, join, scan
 from mirrorbot.policy.sampling import NOT_A_TEXT_LINK, Sampler
 from mirrorbot.policy.scope import Scope
 from mirrorbot.store.catalog import Catalog
 from mirrorbot.store.records import LINK_BITS, Bar, SavedFile
+
+_SETTING = re.compile(rb"importmap|<(?i:base)\s")
 
 
 class Reader:
@@ -41,8 +44,8 @@ class Reader:
 
     async def read(self, url: str, file: SavedFile, body: bytes) -> Reading:
         assert file.syntax
-        import_map = self._import_map(file.page_url) if file.page_url and b"import" in body else {}
-        source = Source(url, file.syntax, file.content_type, file.page_url, import_map)
+        page = self._setting(file.page_url) if file.page_url else Scan()
+        source = Source(url, file.syntax, file.content_type, file.page_url, page.import_map, page.base)
         return await self._worker.run(len(body), documents.read, body, source, self._with_texts)
 
     def links(self, url: str, file: SavedFile, body: bytes, reading: Reading) -> list[int]:
@@ -78,8 +81,9 @@ class Reader:
             return Bar.NO_TEXT if skip is NOT_A_TEXT_LINK else Bar.UNSAMPLED
         return None
 
-    def _import_map(self, page_url: str) -> dict[str, str]:
+    def _setting(self, page_url: str) -> Scan:
+        """The scan of a script's page, if that has an import map or a base."""
         page = self._catalog.files.get(self._catalog.find(page_url) or 0)
-        if page and page.syntax and b"importmap" in (body := self._catalog.original(page.id)):
-            return scan(body, page_url, Syntax(page.syntax), page.content_type).import_map
-        return {}
+        if page and page.syntax and _SETTING.search(body := self._catalog.original(page.id)):
+            return scan(body, page_url, Syntax(page.syntax), page.content_type)
+        return Scan()
