@@ -86,6 +86,11 @@ def test_the_rest_is_copied(rows):
     assert rows["/fine.html"]["file"] and rows[f"/frame?{bounds.MAX_NESTING}"]["file"]
 
 
+def test_a_page_that_trickles_on_for_ever_is_given_up(site):
+    site["/"] = lambda hit: Reply(time.sleep(0.02) or b"<p>More" * 20 for _ in itertools.count())
+    assert "is still coming after 5 s" in Runs(site)(1, network={"timeout": "0.5s"}).text
+
+
 def test_the_manual_states_the_limits_that_the_code_has():
     values = {name: value for name, value in vars(bounds).items() if name.isupper() and name[1:] != "IB"}
     stated = {
@@ -99,7 +104,8 @@ def test_the_manual_states_the_limits_that_the_code_has():
         "A slow body": [f"{values.pop('MIN_TRANSFER_RATE')} bytes a second"],
         "A body of no declared length": [
             f"{values.pop('MAX_UNSIZED_SIZE') // GIB} GiB",
-            f"{values.pop('MAX_UNSIZED_TIME') / 60:.0f} minutes",
+            f"{values.pop('MAX_UNSIZED_TIMEOUTS')} times",
+            f"{values.pop('MAX_UNSIZED_DOCUMENT_TIMEOUTS')} times",
         ],
         "`Retry-After`": [f"{values.pop('MAX_RETRY_AFTER') / 60:.0f} minutes"],
         "robots.txt": [f"{values.pop('MAX_ROBOTS_SIZE') // MIB} MiB"],
