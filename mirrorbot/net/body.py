@@ -1,5 +1,6 @@
 """Receiving a response's body: into memory or onto disk, within the stated limits."""
 
+from math import inf
 from time import monotonic
 
 from aiohttp import ClientResponse
@@ -71,7 +72,7 @@ class Body:
                 self._decoding = Decoding("")
         self._begin()
         enough = self._fetch.keep_at_most if self._is_content else ERROR_PAGE
-        pace = _Pace(self._network.job.network.timeout, is_sized=self._reply.content_length is not None)
+        pace = _Pace(self._network.job.network.timeout, self._timeouts_allowed())
         while chunk := chunk or await (stream.read(bandwidth.chunk_size) if bandwidth else stream.readany()):
             self._on_the_wire += len(chunk)
             self._network.received += len(chunk)
@@ -82,6 +83,13 @@ class Body:
             pace.note(len(chunk), await bandwidth.spend(len(chunk)) if bandwidth else 0)
             chunk = b""
         self._decoding.finish()
+
+    def _timeouts_allowed(self) -> float:
+        """How many times the timeout the whole body may take."""
+        if self._reply.content_length is not None:
+            return inf
+        is_document = syntax_of(self._mime, self._url, b"") not in (None, Syntax.FEED)
+        return bounds.MAX_UNSIZED_DOCUMENT_TIMEOUTS if is_document else bounds.MAX_UNSIZED_TIMEOUTS
 
     def _begin(self) -> None:
         declared = self._reply.content_length
@@ -139,11 +147,12 @@ class Body:
 class _Pace:
     """Ends a transfer that drips or never ends. Time spent waiting for our own bandwidth does not count."""
 
-    def __init__(self, timeout: float, *, is_sized: bool) -> None:
+    def __init__(self, timeout: float, timeouts: float) -> None:
         self._window = 2 * timeout
         self._window_start = monotonic()
         self._window_bytes = 0
-        self._deadline = float("inf") if is_sized else self._window_start + bounds.MAX_UNSIZED_TIME
+        self._longest = timeouts * timeout
+        self._deadline = self._window_start + self._longest
 
     def note(self, size: int, waited: float) -> None:
         self._window_bytes += size
@@ -155,5 +164,7 @@ class _Pace:
         if self._window_bytes < bounds.MIN_TRANSFER_RATE * (now - self._window_start):
             raise Failed(f"the server sends less than {bounds.MIN_TRANSFER_RATE} bytes a second")
         if now > self._deadline:
-            raise Failed(f"the body has no declared length and is still coming after {bounds.MAX_UNSIZED_TIME:.0f} s")
+            raise Failed(
+                f"the body has no declared length and is still coming after {self._longest:g} s", key="network.timeout"
+            )
         self._window_start, self._window_bytes = now, 0

@@ -83,12 +83,14 @@ class MirrorDownloadHandler(BaseDownloadHandler):
         host.outage.end()
         request.meta["download_latency"] = monotonic() - started
         if reply.status not in STRAINED:
+            host.throttle.has_cured |= not is_news and reply.ok
             host.answered(started, busy)
             return reply
-        if is_news or reply.status == 429:
-            host.refused(started)
-        asked = retry_after(headers_of(reply.raw_headers)) or BREATHER
-        host.pause(asked if asked <= bounds.MAX_RETRY_AFTER else BREATHER)
+        if is_news or reply.status == 429 or host.throttle.has_cured:
+            host.refused(started, is_rate_limit=reply.status == 429)
+            host.pause(BREATHER)
+        if (asked := retry_after(headers_of(reply.raw_headers))) and asked <= bounds.MAX_RETRY_AFTER:
+            host.pause(asked)
         return reply
 
     async def _probe(self, model: Request) -> None:

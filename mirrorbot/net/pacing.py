@@ -50,8 +50,8 @@ class Host:
         stalled = thread_time() - thread_time_then
         self.throttle.answered(started, monotonic(), stalled=stalled, had_queue=bool(self._waiting))
 
-    def refused(self, started: float) -> None:
-        self.throttle.refused(started, monotonic())
+    def refused(self, started: float, *, is_rate_limit: bool = False) -> None:
+        self.throttle.refused(started, monotonic(), is_rate_limit=is_rate_limit)
 
     def pause(self, seconds: float) -> None:
         self.ready_at = max(self.ready_at, monotonic() + seconds)

@@ -7,7 +7,11 @@ SHORTEST_WINDOW = 8  # replies that are judged together
 CAUTIOUS_STEP = 0.5  # seconds between two steps up, once the host has shown strain
 JITTER = 0.03  # seconds of latency that mean nothing
 FIRST_GAP = 0.05
-LONGEST_GAP = 10.0
+# The longest gaps, by how sure it is that the rate is to blame. Some URLs are unavailable however gently one asks.
+GAP_FOR_FAILURES = 0.1
+GAP_FOR_OVERLOAD = 1.0  # once a retry has succeeded
+GAP_FOR_RATE_LIMIT = 3.0
+SHORT_GAP = 0.2
 
 
 class Throttle:
@@ -18,6 +22,8 @@ class Throttle:
         self._has_strained = self._was_slow = False
         self._changed_at = self._backed_off_at = float("-inf")
         self._quickest = self._usual = float("inf")
+        self.has_cured = False  # whether a retry has succeeded
+        self._since_refusal = 0
         self._window: list[tuple[float, float]] = []
 
     def answered(self, started: float, now: float, *, stalled: float, had_queue: bool) -> None:
@@ -25,6 +31,7 @@ class Throttle:
 
         More connections are only tried while requests wait for one.
         """
+        self._since_refusal += 1
         self.gap = self.gap * (0.8 if self.gap > 1 else 0.95) if self.gap > FIRST_GAP / 10 else 0.0
         if self._is_fixed or started < self._backed_off_at:
             return
@@ -41,13 +48,22 @@ class Throttle:
             self._window.clear()
             self._judge(least, most, now, had_queue)
 
-    def refused(self, started: float, now: float) -> None:
+    def refused(self, started: float, now: float, *, is_rate_limit: bool) -> None:
         """Note a 429, a 503 or a time-out. Requests that were already under way tell nothing new."""
         if started < self._backed_off_at:
             return
         if self._is_fixed or self.connections == 1:
-            self.gap = min(max(self.gap * 2, FIRST_GAP), LONGEST_GAP)
+            self._widen(
+                GAP_FOR_RATE_LIMIT if is_rate_limit else GAP_FOR_OVERLOAD if self.has_cured else GAP_FOR_FAILURES
+            )
+        self._since_refusal = 0
         self._back_off(self.connections if self._is_fixed else max(1, self.connections // 2), now)
+
+    def _widen(self, longest: float) -> None:
+        """Refusals that are far between may come at any rate. The longer the gap, the denser they must be."""
+        factor, most_between = (2, 5) if self.gap < SHORT_GAP else (1.4, 2)
+        if self._since_refusal <= most_between:
+            self.gap = max(self.gap, min(max(self.gap * factor, FIRST_GAP), longest))
 
     def _judge(self, least: float, most: float, now: float, had_queue: bool) -> None:
         # Slowness that outlasts backing off comes from the pages, not from our load.

@@ -17,6 +17,5 @@ MAX_SITEMAPS = 5000  # Room for 250 million URLs.
 MAX_RETRY_AFTER = 600.0  # Seconds; a longer wait is better spent between two runs.
 MIN_TRANSFER_RATE = 100  # Bytes a second over twice the timeout; a slower server only holds the connection.
 MAX_UNSIZED_SIZE = 16 * GIB  # A body of undeclared length may be an endless stream.
-MAX_UNSIZED_TIME = 3600.0  # Seconds of such a body: a radio stream would take days to reach the size.
 MAX_UNSIZED_TIMEOUTS = 120  # How long such a body may take, in network.timeouts: a radio stream never ends.
 MAX_UNSIZED_DOCUMENT_TIMEOUTS = 10  # The same for a document, which no real site takes minutes to send.

@@ -16,8 +16,8 @@ from mirrorbot.net.fetch import Failed, Fetch, Refused, Stopped
 from mirrorbot.session.entries import Entry
 from mirrorbot.session.lookout import Lookout
 from mirrorbot.session.pages import Page
-from mirrorbot.session.submitter import RESULT_VARIANT, Submitter, failure, reason_of, without_secrets
-from mirrorbot.session.visitor import Visitor, page_of
+from mirrorbot.session.submitter import RESULT_VARIANT, Submitter, failure, without_secrets
+from mirrorbot.session.visitor import Visitor, page_of, reason_of
 from mirrorbot.store.records import SAVED, State, Visit
 
 if TYPE_CHECKING:
@@ -97,7 +97,6 @@ class Logins:
     async def renew(self, barred_url: str) -> None:
         """Call while `pausing`. A page with no form is passed over: some sites hide it from those logged in."""
         logger.info("The session seems to be lost. Logging in again.")
-        self._lookout.note_renewal()
         for url, steps in self._made:
             for place in dict.fromkeys((url, barred_url)):
                 page = await self._open(place, is_login=True)
@@ -138,7 +137,7 @@ class Logins:
             raise failure(entry.seems_a_login, f"{url} was opened, but {entry.why_not_on(page)}")
 
     def _is_logged_in_already(self, entry: Entry, page: Page) -> bool:
-        has_sign = page.has_log_out or bool(entry.form.expect and page.says(entry.form.expect))
+        has_sign = page.log_out is not None or bool(entry.form.expect and page.says(entry.form.expect))
         return has_sign and entry.seems_a_login and bool(self._site.job.session.cookie_file)
 
     async def _submit_afresh(self, entry: Entry, page: Page, url: str, visit: Visit) -> list[Entry]:

@@ -6,7 +6,7 @@ import re
 from collections import deque
 from contextlib import suppress
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from scrapy.http import HtmlResponse, Response
 
@@ -15,13 +15,18 @@ from mirrorbot.net.fetch import Failed, Refused
 from mirrorbot.net.replies import challenge_in, header, redirect_target
 from mirrorbot.policy.identity import Identity
 from mirrorbot.session.pages import Page, is_login_url
-from mirrorbot.session.visitor import Visitor, page_of
+from mirrorbot.session.visitor import Visitor, page_of, reason_of
 
 if TYPE_CHECKING:
     from mirrorbot.job import Job
 
 CANDIDATES = 3  # recent pages among which a witness is looked for
-MOST_SIGNLESS = 3  # pages in a live session without `expect`, after which its absence means nothing
+MOST_FALSE_ALARMS = 3  # pages of a live session without the usual sign, after which its absence means nothing
+
+
+class _Probe(NamedTuple):
+    url: str
+    is_signed: bool  # whether the session was shown it with the usual sign
 
 
 class Obstacle(Enum):
@@ -29,7 +34,7 @@ class Obstacle(Enum):
     UNAUTHORIZED = auto()
     FORBIDDEN = auto()
     LOGIN_BOX = auto()  # a login form beside other content, which some sites show to everybody
-    NO_SIGN = auto()  # a page without the `expect` that the others have
+    NO_SIGN = auto()  # a page without the `expect` or the log-out link that the others have
     GONE = auto()  # Some sites tell strangers that a page does not exist.
 
 
@@ -45,40 +50,43 @@ class Lookout:
         self._expected: set[str] = set()
         self._trusts_log_out = True
         self._form_pages: set[str] = set()
-        self._candidates: deque[str] = deque(maxlen=CANDIDATES)
-        self._signed = self._signless = 0
-        self._witness: str | None = None  # a URL that the session opens and a stranger is kept from
+        self._candidates: deque[_Probe] = deque(maxlen=CANDIDATES)
+        self._has_seen_sign = False
+        self._false_alarms = 0
+        self.why_unseen = "give its page."  # why the latest look behind a redirect failed
+        self._witness: _Probe | None = None  # a page that the session opens and a stranger is kept from
         self.has_proof = False  # that a login has worked
 
     def note_login_page(self, page: Page, expect: str | None) -> None:
         """What strangers are shown too is no sign of a login."""
         if expect and not page.says(expect):
             self._expected.add(expect)
-        self._trusts_log_out &= not page.has_log_out
+        self._trusts_log_out &= page.log_out is None
         self._form_pages.add(self._identity.of(page.url))
 
-    def note_login(self, result: Page, *, is_repeatable: bool) -> None:
+    def note_login(self, form_page: Page, result: Page, *, is_repeatable: bool) -> None:
         self.has_proof |= self.shows_login(result)
+        if not self._expected and self._trusts_log_out and result.log_out and not form_page.says(result.log_out):
+            self._expected.add(result.log_out)
         if is_repeatable:
-            self.note_content(result.url)
+            self.note_content(result.url, result)
 
-    def note_content(self, url: str) -> None:
-        self._candidates.append(url)
+    def note_content(self, url: str, page: Page) -> None:
+        """Note a page that the session has opened."""
+        is_signed = self._false_alarms < MOST_FALSE_ALARMS and self._is_signed(page)
+        self._has_seen_sign |= is_signed
+        self._candidates.append(_Probe(url, is_signed))
+
+    def note_false_alarm(self) -> None:
+        """A page has lacked the usual sign though the session was not lost."""
+        self._false_alarms += 1
 
     def shows_login(self, page: Page) -> bool:
-        return any(map(page.says, self._expected)) or (self._trusts_log_out and page.has_log_out)
+        return self._is_signed(page) or (self._trusts_log_out and page.log_out is not None)
 
     def misses_usual_sign(self, page: Page) -> bool:
         """Many sites serve a stranger the same pages with less in them, and no form."""
-        if not self._expected or self._signless >= MOST_SIGNLESS:
-            return False
-        has_sign = any(map(page.says, self._expected))
-        self._signed += has_sign
-        self._signless += not has_sign
-        return not has_sign and self._signed > 0
-
-    def note_renewal(self) -> None:
-        self._signless = 0
+        return self._has_seen_sign and self._false_alarms < MOST_FALSE_ALARMS and not self._is_signed(page)
 
     def is_form_page(self, url: str) -> bool:
         """Whether a login form is this URL's own content."""
@@ -107,7 +115,8 @@ class Lookout:
         """What stands at the end of a redirect."""
         try:
             response = await self._visitor.open(target, as_stranger=as_stranger)
-        except (Failed, Refused):
+        except (Failed, Refused) as error:
+            self.why_unseen = reason_of(error)
             return Obstacle.LOGIN_PAGE if is_login_url(target) else None, None
         page = page_of(response)
         obstacle = self.obstacle_in(response, page)
@@ -128,10 +137,17 @@ class Lookout:
         """Whether the session still opens a page that strangers cannot see. None if no such page is known."""
         with suppress(Failed, Refused):
             while not self._witness and self._candidates:
-                url = self._identity.of(self._candidates.pop())
-                if await self.obstacle_to(await self._visitor.ask(url, as_stranger=True), as_stranger=True):
-                    self._witness, self.has_proof = url, True
+                if await self._opens(candidate := self._candidates.pop(), as_stranger=True) is False:
+                    self._witness, self.has_proof = candidate, True
             if self._witness:
-                reply = await self._visitor.ask(self._witness)
-                return False if await self.obstacle_to(reply) else reply.status == 200 or None
+                return await self._opens(self._witness, as_stranger=False)
         return None
+
+    async def _opens(self, probe: _Probe, *, as_stranger: bool) -> bool | None:
+        reply = await self._visitor.ask(self._identity.of(probe.url), as_stranger=as_stranger)
+        if await self.obstacle_to(reply, as_stranger=as_stranger):
+            return False
+        return (not probe.is_signed or self._is_signed(page_of(reply))) if reply.status == 200 else None
+
+    def _is_signed(self, page: Page) -> bool:
+        return any(map(page.says, self._expected))

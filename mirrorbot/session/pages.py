@@ -57,10 +57,11 @@ class Page:
         return bool(_PASSWORD_FIELD.search(self._folded)) and any(form.passwords == 1 for form in self.forms)
 
     @cached_property
-    def has_log_out(self) -> bool:
+    def log_out(self) -> str | None:
+        """The words of the link or button that logs out, if there is one."""
         ways = self._document.select("a[href], form[action]")
         targets = ((join(self._base, way.attr("href") or way.attr("action") or ""), way.text.strip()) for way in ways)
-        return any(action_of(url, text) is LOGS_OUT for url, text in targets if url)
+        return next((text for url, text in targets if url and action_of(url, text) is LOGS_OUT), None)
 
     @property
     def calls_for_login(self) -> bool:

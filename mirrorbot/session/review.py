@@ -112,7 +112,7 @@ class Review:
         if reply is None:
             return response
         if reply.status == 200:
-            self._lookout.note_content(fetch.url)
+            self._lookout.note_content(fetch.url, page_of(reply))
         return reply.replace(request=request) if len(reply.body) < A_LOOK else None
 
     def _is_worth_a_look(self, fetch: Fetch, target: str) -> bool:
@@ -132,7 +132,7 @@ class Review:
         self.url_sessions.follow(response.url, response.body)
         if not page.has_login_form or self._lookout.shows_login(page):
             self._warden.has_seen_formless_page |= self.logins.can_renew or not self.logins.missing
-            self._lookout.note_content(fetch.url)
+            self._lookout.note_content(fetch.url, page)
 
     def _is_own(self, fetch: Fetch) -> bool:
         """Another site's login is no concern of ours."""

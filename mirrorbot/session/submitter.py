@@ -20,7 +20,7 @@ from mirrorbot.session.lookout import Lookout
 from mirrorbot.session.pages import Page
 from mirrorbot.session.submission import Submission, names_a_secret
 from mirrorbot.session.url_sessions import UrlSessions, without_params
-from mirrorbot.session.visitor import Visitor, page_of
+from mirrorbot.session.visitor import Visitor, page_of, reason_of
 
 if TYPE_CHECKING:
     from mirrorbot.crawl.site import SiteCrawl
@@ -67,7 +67,7 @@ class Submitter:
         except Failed as error:
             raise failure(submission.is_login, reason_of(error)) from None
         result = page_of(response)
-        self._check(entry, form, response, result)
+        self._check(entry, form, page, response, result)
         keep_out_of_logs(self._url_sessions.learn(result.url, result.links) if submission.is_login else set())
         steps: list[Entry] = []
         # A second search is sent from the page that the first came from, not from its result.
@@ -89,7 +89,7 @@ class Submitter:
                 return await self._visitor.open(onward)
         return response
 
-    def _check(self, entry: Entry, form: HtmlForm, response: Response, result: Page) -> None:
+    def _check(self, entry: Entry, form: HtmlForm, page: Page, response: Response, result: Page) -> None:
         assert response.request
         is_login = form.passwords > 0
         # A login that forwards to a page which does not exist has still worked.
@@ -99,7 +99,7 @@ class Submitter:
         if fault := entry.fault_in(result, form, is_logged_in=self._lookout.shows_login(result)):
             raise failure(is_login, fault)
         if is_login:
-            self._lookout.note_login(result, is_repeatable=_is_ordinary(response))
+            self._lookout.note_login(page, result, is_repeatable=_is_ordinary(response))
 
     async def _record(self, entry: Entry, submission: Submission, response: Response, visit: Visit | None) -> None:
         secrets = {
@@ -119,11 +119,6 @@ class Submitter:
 
 def failure(is_login: bool, reason: str) -> MirrorError:
     return MirrorError(f"The login failed: {reason}" if is_login else f"A form could not be sent: {reason}")
-
-
-def reason_of(error: Failed | Refused) -> str:
-    key = error.key if isinstance(error, Failed) else error.refusal.key
-    return f"{error}. See {key}." if key else f"{error}."
 
 
 def without_secrets(url: str) -> str:

@@ -3,7 +3,7 @@
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from mirrorbot.net.fetch import Fetch
+from mirrorbot.net.fetch import Failed, Fetch, Refused
 from mirrorbot.net.replies import header
 from mirrorbot.policy.bounds import MIB
 from mirrorbot.policy.urls import origin_of
@@ -16,6 +16,11 @@ A_LOOK = 2 * MIB  # read of a reply that may turn out to be any file
 
 def page_of(response: Response) -> Page:
     return Page(response.url, response.body, header(response.headers, b"Content-Type"))
+
+
+def reason_of(error: Failed | Refused) -> str:
+    key = error.key if isinstance(error, Failed) else error.refusal.key
+    return f"{error}. See {key}." if key else f"{error}."
 
 
 class Visitor:

@@ -68,6 +68,8 @@ class Warden:
             self._tried_at, is_alive = monotonic(), self._lookout.has_proof or None
         elif is_alive is False:
             raise MirrorError(f"The session of the cookie file has expired. {_EXPORT_AGAIN}")
+        if obstacle == Obstacle.NO_SIGN:
+            self._lookout.note_false_alarm()
         if obstacle == Obstacle.LOGIN_BOX and page and self._is_only_a_stand_in(fetch, page, is_alive):
             obstacle = Obstacle.LOGIN_PAGE
         if obstacle == Obstacle.LOGIN_PAGE or (obstacle == Obstacle.UNAUTHORIZED and not is_alive):
@@ -101,6 +103,6 @@ class Warden:
         if self._logins.can_renew:
             return MirrorError(f"The login failed: {fetch.url} still asks for one. Check the user name and password.")
         if entry := self._logins.missing:
-            why_not = entry.why_not_on(page) if page else f"it has no form for {entry}."
+            why_not = entry.why_not_on(page) if page else f"its form was not seen: {self._lookout.why_unseen}"
             return MirrorError(f"The login failed: {fetch.url} asks for one, but {why_not}")
         return MirrorError(f"{fetch.url} asks for a login, so the cookie file's session has expired. {_EXPORT_AGAIN}")

@@ -41,17 +41,28 @@ def test_a_hiccup_or_our_own_stall_is_not_the_servers_fault():
 def test_a_burst_of_refusals_counts_once_and_one_connection_slows_down():
     throttle = Throttle(None)
     for _ in range(6):
-        throttle.refused(started=0, now=1)
+        throttle.refused(started=0, now=1, is_rate_limit=True)
     assert (throttle.connections, throttle.gap) == (3, 0)
     for moment in (2, 3, 4):
-        throttle.refused(started=moment, now=moment)
+        throttle.refused(started=moment, now=moment, is_rate_limit=True)
     assert (throttle.connections, throttle.gap) == (1, 0.1)
 
 
 def test_a_fixed_number_stays_and_leaves_gaps_instead():
     throttle = Throttle(4)
-    throttle.refused(started=0, now=1)
+    throttle.refused(started=0, now=1, is_rate_limit=True)
     assert throttle.connections == 4 and throttle.gap > 0
+
+
+@pytest.mark.parametrize(("every", "is_rate_limit", "gap"), [(10, True, 0), (1, False, 0.1), (1, True, 3)])
+def test_only_a_rate_limit_that_goes_on_refusing_leads_to_long_gaps(every, is_rate_limit, gap):
+    throttle = Throttle(None)
+    for moment in range(1, 301):
+        if moment % every:
+            throttle.answered(moment, moment, stalled=0, had_queue=True)
+        else:
+            throttle.refused(moment, moment, is_rate_limit=is_rate_limit)
+    assert throttle.gap == gap
 
 
 @pytest.mark.parametrize("rate", [2_000, 500_000, 50_000_000])

@@ -19,7 +19,7 @@ class Member(MirrorSpider):
 """
 
 
-@pytest.mark.parametrize("turns_away", ["redirect", "form", 401, 403])
+@pytest.mark.parametrize("turns_away", ["redirect", "form", "less", 401, 403])
 def test_one_login_serves_all_the_requests_under_way(turns_away):
     with Club(70, turns_away=turns_away, lifetime=50, delay=0.01) as club:
         run = crawl(club.job(network={"connections": 16}))
