@@ -40,4 +40,4 @@ class MirrorScheduler(BaseScheduler):
         if self._in_memory:
             return heapq.heappop(self._in_memory)[-1]
         request = self._site.next_request()
-        return request and self._spider.with_callbacks(request)
+        return request and self._spider._with_callbacks(request)

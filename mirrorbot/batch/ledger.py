@@ -50,7 +50,7 @@ class Ledger:
             if result is None or result.url != site.url:
                 result = SiteResult(site.id, site.url)
             elif not (resumes and result.status == Status.DONE and self._is_there(result)):
-                result = replace(result, status=None, headline="Waits for its turn.")
+                result = replace(result, status=None, headline="Waits for its turn.", job=result.job if resumes else "")
             self.results[site.id] = result
         staged = self._path.with_suffix(".new")
         staged.write_bytes(json.Encoder().encode_lines([_Heading(policy), *self.results.values()]))

@@ -14,7 +14,12 @@ from mirrorbot.wording import printable, size_text
 
 _MARK = "<!-- mirrorbot batch -->"
 _BADGES = {Status.DONE: "good", Status.SOME_FAILED: "warn", None: "warn"}
-_STYLES = "td small { display: block; overflow-wrap: anywhere } td.links, td .badge { white-space: nowrap }\n"
+_STYLES = """\
+td:first-child { width: 38% }
+td small { display: block; overflow-wrap: anywhere }
+td.links, td .badge { white-space: nowrap }
+td.links a { margin-left: 0.5em }
+"""
 
 
 def write_overview(output: Path, results: Sequence[SiteResult], index_name: str) -> Path:

@@ -67,6 +67,8 @@ class Pool:
             crawler, site_run = self._crawlers.create(network, f"{site.id}/")
         except MirrorError as error:
             return SiteResult.of(site, Outcome(Status.FAILED, str(error), str(network.job.output.absolute())))
+        except UnicodeEncodeError:
+            return SiteResult.of(site, Outcome(Status.FAILED, "Its id cannot name a folder here: use a UTF-8 locale."))
         self._running.add(site_run)
         outcome = await self._crawlers.run(crawler, site_run)
         self._running.remove(site_run)

@@ -162,14 +162,14 @@ class BatchRun:
 
     def _note(self, result: SiteResult) -> None:
         self._results[result.id] = result
-        if result.status is not None:
-            logger.info("%s: %s. %s", result.id, counted(result.files, "file"), result.headline)
         try:
             if self._ledger:
                 self._ledger.note(result)
         except OSError as error:
             self._error = explain(error, self._job.output)
             self.stop(INTERRUPTION)
+        if result.status is not None:
+            logger.info("%s: %s. %s", result.id, counted(result.files, "file"), result.headline)
 
     def _write_outputs(self, outcome: Outcome) -> None:
         job = self._job

@@ -13,8 +13,6 @@ from mirrorbot.batch.results import outcome_in
 from mirrorbot.errors import JobError
 from mirrorbot.items import OutcomeItem
 
-LOG_TAIL = 1 << 20
-
 
 class NodeError(Exception):
     """The node does not answer, or refuses."""
@@ -38,7 +36,9 @@ class Node:
             raise NodeError(f"its project {self._project} has no spider {self._spider}")
 
     async def schedule(self, job_id: str, arguments: Mapping[str, str]) -> None:
-        await self._ask("POST", "schedule.json", "jobid", {**arguments, "spider": self._spider, "jobid": job_id})
+        # At another level the log would lack the outcome, or be too long to fetch.
+        fields = {"spider": self._spider, "jobid": job_id, "setting": "LOG_LEVEL=INFO"}
+        await self._ask("POST", "schedule.json", "jobid", {**arguments, **fields})
 
     async def cancel(self, job_id: str) -> None:
         await self._ask("POST", "cancel.json", "prevstate", {"job": job_id})
@@ -48,10 +48,7 @@ class Node:
 
     async def outcome_of(self, job_id: str) -> OutcomeItem | None:
         """None if the job was killed, or its log is gone."""
-        path = self.log_path(job_id)
-        status, body = await self._send("GET", path, headers={"Range": f"bytes=-{LOG_TAIL}"})
-        if status not in (HTTPStatus.OK, HTTPStatus.PARTIAL_CONTENT, HTTPStatus.NOT_FOUND):
-            _, body = await self._send("GET", path)  # Twisted fails on a tail that is longer than its file.
+        _, body = await self._send("GET", self.log_path(job_id))
         return outcome_in(body.decode(errors="replace"), job_id)
 
     def log_path(self, job_id: str) -> str:

@@ -9,7 +9,7 @@ from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
 from mirrorbot.links import Kind
-from mirrorbot.net.fetch import META_KEY, Fetch
+from mirrorbot.net.fetch import META_KEY, Fetch, Stopped
 from mirrorbot.site_run import SiteRun, site_of
 from mirrorbot.spiders.mirror import MirrorSpider
 from mirrorbot.store.records import State, Visit
@@ -24,12 +24,16 @@ class SubclassMiddleware(BaseSpiderMiddleware):
     async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
         """Run the spider's `start` once for each site, and begin the crawl whether or not that does."""
         work = self._spider._work
-        if isinstance(work, SiteRun):
+        if isinstance(work, SiteRun) and self._spider._overrides("start") and "download" in work.site.job.steps:
             try:
+                while work.site.preparations:  # Its requests are to be logged in, like the crawl's.
+                    await work.site.preparations.pop(0)()
                 async for result in super().process_start(start):
                     yield result
             except CloseSpider:
                 raise
+            except Stopped:
+                pass
             except Exception as error:
                 work.site.fail(error)
         if work:

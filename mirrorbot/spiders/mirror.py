@@ -88,7 +88,7 @@ class MirrorSpider(Spider):
         return
         yield
 
-    def with_callbacks(self, request: Request) -> Request:
+    def _with_callbacks(self, request: Request) -> Request:
         request.callback, request.errback = self._on_response, self._on_failure
         request.meta["handle_httpstatus_all"] = True
         return request

@@ -18,6 +18,11 @@ from tests.support.commands import environment
 CHECKOUT = ("README.md", "pyproject.toml", "requirements.txt", "scrapy.cfg", "setup.py", "jobs", "mirrorbot")
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 def clean_environment(extra=None):
     return {k: v for k, v in environment(extra).items() if k not in ("PYTHONPATH", "SCRAPY_SETTINGS_MODULE")}
 
@@ -49,8 +54,7 @@ def egg():
 class Scrapyd:
     def __init__(self, env=None, **settings):
         self.folder = scratch_folder()
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         settings = {"http_port": self.port, "poll_interval": 0.1} | settings
         (self.folder / "scrapyd.conf").write_text("[scrapyd]\n" + "".join(f"{k} = {v}\n" for k, v in settings.items()))

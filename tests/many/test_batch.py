@@ -4,7 +4,9 @@ import tarfile
 from itertools import pairwise
 
 import pytest
+from aiosmtpd.controller import Controller
 
+from tests.many.scrapyd import free_port
 from tests.support import (
     ROOT,
     Reply,
@@ -183,3 +185,33 @@ def test_an_example_job_runs_unedited(name):
     run = mirrorbot("run", ROOT / f"jobs/{name}.yaml", output=f"mirrors/{name}")
     assert run.status == 0, run.text
     assert list(run.output.rglob("cirrus.html"))
+
+
+def test_a_killed_batch_resumes(site):
+    folder = folder_with_list(add_site(site, "quick") + add_site(site, "slow"))
+    site["/slow/1.html"] = Reply(page("late"), delay=30)
+    with start_crawl({"batch": "sites.txt"}, folder=folder) as running:
+        wait_until(lambda: site.hits_for("/slow/1.html") and "quick: 3 files" in running.text)
+        assert "Another run is using" in crawl({"batch": "sites.txt"}, folder=folder).text
+    site.forget()
+    site.pages("/slow/1.html")
+    run = crawl({"batch": "sites.txt"}, folder=folder)
+    assert run.status == 0 and len(pages_of(run, "slow")) == 3, run.text
+    assert not [target for target in site.targets if target.startswith("/quick/")]
+
+
+def test_one_mail_covers_the_batch(site):
+    class Inbox(list):
+        async def handle_DATA(self, server, session, envelope):  # noqa: N802
+            self.append(envelope.content.decode())
+            return "250 OK"
+
+    folder, inbox = folder_with_list(add_site(site, "a") + add_site(site, "b")), Inbox()
+    server = Controller(inbox, "127.0.0.1", free_port())
+    server.start()
+    try:
+        notify = {"email": "me@example.org", "smtp": f"smtp://127.0.0.1:{server.port}"}
+        crawl({"batch": "sites.txt", "notify": notify}, folder=folder)
+    finally:
+        server.stop()
+    assert len(inbox) == 1 and "2 sites: 2 done" in inbox[0]

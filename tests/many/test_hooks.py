@@ -50,6 +50,7 @@ def test_a_subclass_s_own_requests_behave_as_in_any_spider_or_join_the_mirror(si
     site.page("/", "Home")
     site.pages("/joined.html", "/from-start.html")
     site["/api"] = Reply('{"answer": 42}', "application/json")
+    site["/api?first"] = Reply("{}", "application/json")
     site["/search"] = lambda hit: page(hit.body.decode(), title="/search")
     project = new_project(f"""
         class Mine(MirrorSpider):
@@ -58,7 +59,11 @@ def test_a_subclass_s_own_requests_behave_as_in_any_spider_or_join_the_mirror(si
             start_urls = ["{site.url("/")}"]
             file_items = True
 
+            def login(self):
+                return Request("{site.url("/login")}", cookies={{"member": "yes"}})
+
             async def start(self):
+                yield Request("{site.url("/api?first")}", self.parse_api)
                 yield Request("{site.url("/from-start.html")}")
 
             def parse_page(self, response):
@@ -80,6 +85,7 @@ def test_a_subclass_s_own_requests_behave_as_in_any_spider_or_join_the_mirror(si
     assert rows.count({"answer": 42}) == rows.count({"error": 404}) == 1
     assert {row["parsed"] for row in rows if "parsed" in row} == {"/", "/joined.html", "/from-start.html", "/search"}
     assert sum("sha256" in row for row in rows) == 4 and b"q=1" in saved(run, "search*")
+    assert site.hits_for("/api?first")[0].headers["Cookie"] == "member=yes"
     assert site.hits_for("/api")[0].headers["Referer"].startswith(site.url("/"))
 
 

@@ -1,6 +1,6 @@
 import random
 
-from tests.support import Reply, crawl, links, page
+from tests.support import Reply, crawl, links, page, redirect
 
 SKIPPED = ("/ads/1", "/guestbook", "/cart", "/chat", "/login", "/intro.swf", "/picture-only")
 
@@ -46,9 +46,22 @@ def test_a_sample_that_is_cut_short_resumes_to_the_same_pages(site):
 def test_six_levels_are_followed_through_redirects_and_frames(site):
     site.page("/", '<iframe src="/frame"></iframe>')
     site.page("/frame", links("/old"))
-    site["/old"] = Reply("", status=301, headers={"Location": "/1"})
+    site["/old"] = redirect("/1")
     for level in range(1, 8):
         site.page(f"/{level}", links(f"/{level + 1}", f"/{level}/other"))
     run = crawl({"start": site.url("/"), "sample": {"pages": [1] * 6}})
     assert run.status == 0, run.text
     assert site.targets == ["/", "/frame", "/old", "/1", "/2", "/3", "/4", "/5", "/6"]
+
+
+def test_links_that_give_no_new_page_are_made_up_for_within_a_bound(site):
+    site.page("/", links("/gone", "/barred", "/a.pdf", "/home", "/list", "/two", "/three", "/four"))
+    site.robots("User-agent: *\nDisallow: /barred")
+    site["/a.pdf"] = Reply(b"%PDF", "application/pdf")
+    site["/home"] = redirect("/")
+    site.page("/list", links(*(f"/dead/{number}" for number in range(50))))
+    site.pages("/two", "/three", "/four")
+    run = crawl({"start": site.url("/"), "sample": {"pages": [3, 1]}})
+    assert run.status == 0, run.text
+    assert {"/list", "/two", "/three"} <= set(site.targets) and "/four" not in site.targets
+    assert [target for target in site.targets if "dead" in target] == ["/dead/0", "/dead/1", "/dead/2"]
