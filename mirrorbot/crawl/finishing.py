@@ -15,6 +15,7 @@ from mirrorbot.crawl.twins import Twins
 from mirrorbot.outcome import Outcome
 from mirrorbot.outputs.entry import write_entry_pages
 from mirrorbot.outputs.report import write_report
+from mirrorbot.store.names import OUTPUTS_FOLDER
 from mirrorbot.store.records import State
 
 
@@ -59,7 +60,9 @@ def _settle_download(site: SiteCrawl, *, is_whole: bool) -> None:
 def _write_outputs(site: SiteCrawl) -> Outcome:
     job, mirror, current = site.job, site.mirror, site.current_pass
     write_entry_pages(mirror)
-    if "index" in job.steps and current.stopped_by != INTERRUPTION:
+    # Pruned pages must not live on in the search page of an earlier run.
+    has_stale_index = job.update.prune and (mirror.root / OUTPUTS_FOLDER / "search.html").exists()
+    if ("index" in job.steps or has_stale_index) and current.stopped_by != INTERRUPTION:
         from mirrorbot.outputs.search import build_index
 
         build_index(mirror)

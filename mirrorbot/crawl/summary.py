@@ -36,13 +36,13 @@ def summarize(job: Job, catalog: Catalog, current: Pass, seconds: float, error: 
     lines = [f"The copy has {counted(tally.files, 'file')} ({size_text(tally.size)}), after {duration_text(seconds)}."]
     if "download" in job.steps:
         lines += _changes(tally, current, job)
-        lines += _group("Left out", LEFT_OUT, tally, catalog)
+        lines += _group("Skipped", LEFT_OUT, tally, catalog)
         lines += _group("Broken links", (State.BROKEN,), tally, catalog)
         lines += _group("Failed", (State.FAILED,), tally, catalog)
         lines += _group("Saved with a remark", SAVED, tally, catalog)
     lines += _advice(job, catalog, tally)
     lines.append(f"Report: {job.output / OUTPUTS_FOLDER / 'report.html'}")
-    if "index" in job.steps and current.stopped_by != INTERRUPTION:
+    if "index" in job.steps and tally.files and current.stopped_by != INTERRUPTION:
         lines.append(f"Search: {job.output / OUTPUTS_FOLDER / 'search.html'}")
     status, headline = (Status.FAILED, str(error)) if error else _ending(job, catalog, tally, current)
     if tally.files and status != Status.FAILED:
@@ -59,7 +59,7 @@ def _ending(job: Job, catalog: Catalog, tally: Tally, current: Pass) -> tuple[St
         return Status.DONE, "Done."
     ends, starts = failed_starts(catalog)
     if ends:
-        see = f" See {ends[0].key}." if ends[0].key else " Check the address."
+        see = f" See {ends[0].key}." if ends[0].key else " Check the address, or try again later."
         problem = f"The start page {catalog.url(ends[0].id)} was not copied: {ends[0].detail}.{see}"
         return Status.FAILED if len(ends) == starts else Status.SOME_FAILED, problem
     if failed := tally.states[State.FAILED]:

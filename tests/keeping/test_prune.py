@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.keeping.runs import Runs
-from tests.support import Reply, Site, links, redirect, scratch_folder
+from tests.support import Reply, Site, links, mirrorbot, redirect, scratch_folder
 
 PRUNE = {"prune": True}
 ALL = ["a.html", "b.html", "deep/c.html", "hub.html", "index.html"]
@@ -46,6 +46,15 @@ def test_what_is_gone_moved_or_unlinked_is_deleted_and_links_to_it_go_online(sit
     assert run.names(site) == ["hub.html", "index.html", "new.html"] and not runs.path("deep").exists()
     assert run.href(site.url(), "/a.html") == site.url("/a.html")
     assert "3 gone (deleted)" in run.text
+
+
+def test_a_pruned_page_leaves_an_earlier_search_index(site, runs):
+    site.page("/a.html", "<p>Ephemeral words.</p>")
+    run = runs(steps=["download", "localize", "index"])
+    assert "a.html" in mirrorbot("search", run.output, "ephemeral").text
+    site["/a.html"] = Reply(status=404)
+    runs()
+    assert "a.html" not in mirrorbot("search", run.output, "ephemeral").text
 
 
 def test_a_failure_spares_what_is_unlinked_but_not_a_404(site, runs):
