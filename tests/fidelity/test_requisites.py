@@ -27,6 +27,17 @@ CASES = {
         '<img src="~/d.png"></picture>',
         "a.png b.png c.png d.png",
     ),
+    "script-under-base": Case(
+        '<script src="show.js"></script>',
+        "app/a.png",
+        head='<base href="~/app/">',
+        files={"app/show.js": "document.write('<img src=\"a.png\">')"},
+    ),
+    "query-for-a-script": Case(
+        '<iframe src="~/view.html?a&amp;b=/c"></iframe>',
+        "",
+        files={"view.html?a&b=/c": '<script src="view.js"></script>', "view.js": "document.write(location.search)"},
+    ),
     "lazy": Case(
         '<img data-original="~/a.png"><img data-lazy-src="~/b.png"><img data-srcset="~/c.png 1x, ~/d.png 2x"><script>'
         "for (const i of document.images) i.srcset = Object.values(i.dataset)[0]</script>",
