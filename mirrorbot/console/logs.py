@@ -6,9 +6,9 @@ import sys
 
 from scrapy.settings import BaseSettings
 
-from mirrorbot.job.dump import looks_secret
 from mirrorbot.outcome import Outcome, Status
 from mirrorbot.policy.identity import Identity, hide_sessions
+from mirrorbot.session.submission import names_a_secret
 from mirrorbot.wording import printable
 
 logger = logging.getLogger("mirrorbot")
@@ -61,7 +61,7 @@ def announce(outcome: Outcome, settings: BaseSettings) -> None:
 
 
 def _scrubbed_parameter(pair: re.Match[str]) -> str:
-    is_secret = looks_secret(pair[1]) or any(not identity.of(f"?{pair[0]}") for identity in _identities.values())
+    is_secret = names_a_secret(pair[1]) or any(not identity.of(f"?{pair[0]}") for identity in _identities.values())
     return f"{pair[1]}=***" if is_secret else pair[0]
 
 

@@ -11,7 +11,7 @@ from mirrorbot.net.fetch import Failed, Fetch
 from mirrorbot.net.pacing import wait_before
 from mirrorbot.net.replies import challenge_in, header, retry_after
 from mirrorbot.policy import bounds
-from mirrorbot.policy.urls import origin_of
+from mirrorbot.policy.urls import authority_of, origin_of
 
 TRANSIENT = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 FREE_SLOWDOWNS = 4
@@ -28,8 +28,10 @@ class RetryMiddleware(MirrorMiddleware):
         asked = retry_after(response.headers) or 0
         if asked > bounds.MAX_RETRY_AFTER:
             return response
-        # "Too many requests" says nothing about this URL, so a few of those cost no retry.
-        return self._again(request, asked, is_free=response.status == 429) or response
+        # "Too many requests" says nothing about this URL, so a few of those cost no retry. nginx says it with 503.
+        throttle = self.network.pacing.host(authority_of(request.url)).throttle
+        is_turned_away = response.status == 429 or (response.status == 503 and throttle.is_overloaded)
+        return self._again(request, asked, is_free=is_turned_away) or response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         return self._again(request) if isinstance(exception, Failed) and exception.transient else None

@@ -70,9 +70,9 @@ class MirrorDownloadHandler(BaseDownloadHandler):
 
     async def _ask(self, request: Request, host: Host, extra_headers: dict[str, str]) -> ClientResponse:
         """Send the request, and learn from how the host takes it."""
-        started, busy = monotonic(), thread_time()
+        fetch, started, busy = Fetch.of(request), monotonic(), thread_time()
         # A URL that is always slow or unavailable says no more about its host the second time.
-        is_news = not Fetch.of(request).retries
+        is_news = not fetch.retries
         try:
             reply = await self._send(request, extra_headers)
         except Exception as error:
@@ -83,13 +83,15 @@ class MirrorDownloadHandler(BaseDownloadHandler):
         host.outage.end()
         request.meta["download_latency"] = monotonic() - started
         if reply.status not in STRAINED:
-            host.throttle.has_cured |= not is_news and reply.ok
+            host.throttle.has_cured |= reply.ok and fetch.retries + fetch.slowdowns > 0
             host.answered(started, busy)
             return reply
+        asked = retry_after(headers_of(reply.raw_headers))
         if is_news or reply.status == 429 or host.throttle.has_cured:
-            host.refused(started, is_rate_limit=reply.status == 429)
+            # A server that names its own pause needs no long gaps besides.
+            host.refused(started, is_rate_limit=reply.status == 429 and asked is None)
             host.pause(BREATHER)
-        if (asked := retry_after(headers_of(reply.raw_headers))) and asked <= bounds.MAX_RETRY_AFTER:
+        if asked and asked <= bounds.MAX_RETRY_AFTER:
             host.pause(asked)
         return reply
 

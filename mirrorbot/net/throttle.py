@@ -26,6 +26,11 @@ class Throttle:
         self._since_refusal = 0
         self._window: list[tuple[float, float]] = []
 
+    @property
+    def is_overloaded(self) -> bool:
+        """Whether the host keeps refusing requests that succeed later, as a rate limit does."""
+        return self.has_cured and self.gap >= SHORT_GAP
+
     def answered(self, started: float, now: float, *, stalled: float, had_queue: bool) -> None:
         """Note a reply's headers, which we may have been up to `stalled` seconds too busy to see.
 

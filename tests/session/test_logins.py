@@ -76,6 +76,19 @@ def test_a_login_in_two_steps(site):
     assert site.targets == ["/login", "/who", "/what", "/home", "/"]
 
 
+def test_a_login_at_another_host_that_the_job_names(site):
+    with Site("127.0.0.2") as provider:
+        site["/"] = lambda hit: page("Members") if hit.headers["Cookie"] else redirect(provider.url("/idp"))
+        provider.page("/idp", FORM.format("/check"))
+        provider["/check"] = redirect(site.url("/back?ticket=ST-123456"))
+        site["/back?ticket=ST-123456"] = redirect("/", headers={"Set-Cookie": "id=1"})
+        form = {"action": provider.url("/check"), "fields": {"pass": PASSWORD}}
+        run = crawl({"start": site.url(), "session": {"forms": [form]}}, *DEBUG)
+    assert run.status == 0 and run.saved == [run.file(site.url()).relative_to(run.output).as_posix()], run.text
+    assert "Members" in run.file(site.url()).read_text()
+    assert_nowhere(run, PASSWORD, "ST-123456")
+
+
 def test_a_password_goes_to_no_other_host(site):
     with Site("127.0.0.2") as other:
         site.page("/", "<p>News</p>" + FORM.format(other.url("/session")))
