@@ -45,6 +45,8 @@ class Queue:
         if self.taken.get(visit.id) is visit:
             del self.taken[visit.id]
             self._taken_at[visit.host] -= 1
+            if visit.state == State.QUEUED:
+                self._next.setdefault(visit.host, deque())
 
     def take(self) -> Visit | None:
         while host := next(filter(self._has_room, self._next), None):

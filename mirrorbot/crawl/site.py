@@ -111,20 +111,21 @@ class SiteCrawl:
             self.fail(error)
 
     def has_requests(self) -> bool:
-        if not self.is_open or self.network.is_stopped:
-            return False
-        if self._sample and not self.queue.length and self.current_pass.sample_pages:
-            self._sample.advance()
-        if self.queue.length and not self._budget.files_left:
-            self.stop("limits.files")
-            return False
-        return self.queue.length > 0
+        return (
+            self.is_open and not self.network.is_stopped and bool(self.queue.length or self.current_pass.sample_pages)
+        )
 
     def next_request(self) -> Request | None:
+        if not self.has_requests():
+            return None
         try:
-            if self.has_requests() and len(self.queue.taken) < self._budget.files_left and (visit := self.queue.take()):
+            if self._sample and not self.queue.length:
+                self._sample.advance()
+            if self.queue.length and not self._budget.files_left:
+                self.stop("limits.files")
+            elif len(self.queue.taken) < self._budget.files_left and (visit := self.queue.take()):
                 return self._requests.for_visit(visit)
-        except STORAGE_ERRORS as error:
+        except Exception as error:  # Scrapy would only log it, and ask again for ever.
             self.fail(error)
         return None
 
@@ -137,7 +138,7 @@ class SiteCrawl:
                 return await self._record_response(visit, fetch, reply)
             if isinstance(reply, Exception):
                 await self._record_error(visit, fetch, reply)
-        except STORAGE_ERRORS as error:
+        except Exception as error:
             self.fail(error)
         finally:
             self.queue.put_back(visit)

@@ -112,3 +112,10 @@ def test_a_page_that_came_for_an_image_is_fetched_again_when_it_is_shown(kind):
     walk.frontier.settle(image, State.BROKEN)
     walk.answer(page, [(image.id, kind)])
     assert [visit.id for visit in walk.take_all()] == [image.id]
+
+
+def test_a_url_that_is_put_back_comes_out_again():
+    walk = Walk(1)
+    (start,) = walk.take_all()
+    walk.queue.put_back(start)
+    assert [visit.id for visit in walk.take_all()] == [start.id]
