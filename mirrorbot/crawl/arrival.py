@@ -9,7 +9,7 @@ from scrapy.http import BodyFileResponse, Response
 from mirrorbot.crawl.documents import Reading
 from mirrorbot.links import Kind, Syntax, syntax_of
 from mirrorbot.net.fetch import Fetch
-from mirrorbot.net.replies import header, last_modified
+from mirrorbot.net.replies import header, is_attachment, last_modified
 from mirrorbot.store.records import SavedFile, Visit, mime_of
 
 
@@ -25,13 +25,8 @@ class Arrival:
         else:
             self.body = body = response.body
             syntax, size = syntax_of(mime_of(content_type), fetch.url, body), len(body)
-            if syntax is Syntax.HTML and _is_offered_for_download(visit, response):
+            if syntax is Syntax.HTML and is_attachment(headers) and visit.kind == Kind.PAGE and not visit.is_start:
                 syntax = None
             digest = b"" if syntax else sha256(body).digest()  # Reading a document gives its digest.
         etag, modified = header(headers, b"ETag") or None, last_modified(headers)
         self.file = SavedFile(visit.id, "", content_type, syntax, size, digest, etag, modified, time())
-
-
-def _is_offered_for_download(visit: Visit, response: Response) -> bool:
-    is_attachment = header(response.headers, b"Content-Disposition").lower().startswith("attachment")
-    return is_attachment and visit.kind == Kind.PAGE and not visit.is_start

@@ -18,7 +18,3 @@ class MirrorMiddleware:
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
-
-    def is_switched_off(self, setting: str) -> bool:
-        """Whether the user has set this Scrapy setting to false, whatever Scrapy's own default is."""
-        return bool(self.crawler.settings.getpriority(setting)) and not self.crawler.settings.getbool(setting)

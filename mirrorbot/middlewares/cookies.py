@@ -27,7 +27,7 @@ class CookiesMiddleware(MirrorMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         session = self.job.session
-        if not session.cookies or (self.is_switched_off("COOKIES_ENABLED") and not session.cookie_file):
+        if not session.cookies:
             raise NotConfigured
         policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
         self._jars: dict[Hashable, CookieJar] = defaultdict(lambda: CookieJar(policy))  # by meta["cookiejar"]

@@ -13,6 +13,8 @@ from scrapy.http import BodyFileResponse, Response
 from mirrorbot.errors import MirrorError
 from mirrorbot.links import Kind
 from mirrorbot.middlewares.base import MirrorMiddleware
+from mirrorbot.middlewares.cookies import CookiesMiddleware
+from mirrorbot.middlewares.session import SessionMiddleware
 from mirrorbot.net.fetch import Fetch
 from mirrorbot.render.browser import PATH_SETTING, SANDBOX_SETTING, shared_chromium
 from mirrorbot.render.cache import ReplyCache
@@ -92,7 +94,10 @@ class RenderMiddleware(MirrorMiddleware):
         self.crawler.signals.connect(self._chromium.leave, signals.spider_closed)
         await self._chromium.running()
         # This imports Playwright, which is now known to be there.
-        from mirrorbot.render.renderer import Renderer
+        from mirrorbot.render.renderer import Renderer, Session
 
-        self._renderer = Renderer(self.crawler, self._site, self._cache, self._chromium, timeout)
+        cookies = self.crawler.get_downloader_middleware(CookiesMiddleware)
+        logins = self.crawler.get_downloader_middleware(SessionMiddleware)
+        session = Session(cookies.jar if cookies else (), logins.review.renew_for if logins else None)
+        self._renderer = Renderer(self.crawler, self._site, self._cache, self._chromium, timeout, session)
         self._site.render = self._renderer.rendered

@@ -9,11 +9,10 @@ from mirrorbot.links import Kind
 from mirrorbot.middlewares.base import MirrorMiddleware
 from mirrorbot.net.fetch import Failed, Fetch
 from mirrorbot.net.pacing import wait_before
-from mirrorbot.net.replies import challenge_in, header, retry_after
+from mirrorbot.net.replies import TRANSIENT, challenge_in, header, retry_after
 from mirrorbot.policy import bounds
 from mirrorbot.policy.urls import authority_of, origin_of
 
-TRANSIENT = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 FREE_SLOWDOWNS = 4
 
 

@@ -28,10 +28,9 @@ class RobotsMiddleware(MirrorMiddleware):
         self._agent = crawler.settings["ROBOTSTXT_USER_AGENT"] or crawler.settings["USER_AGENT"]
         self._files: dict[str, asyncio.Task[Protego | Exception]] = {}
         self._expiries: dict[str, float] = {}
-        self._obeys = self.job.network.robots and not self.is_switched_off("ROBOTSTXT_OBEY")
 
     async def process_request(self, request: Request) -> None:
-        if not self._obeys or not Fetch.of(request).obey_robots or request.meta.get("dont_obey_robotstxt"):
+        if not self.job.network.robots or not Fetch.of(request).obey_robots or request.meta.get("dont_obey_robotstxt"):
             return
         rules = await self._rules(origin_of(request.url))
         if isinstance(rules, Exception):
@@ -72,7 +71,7 @@ class RobotsMiddleware(MirrorMiddleware):
             return Failed(f"its robots.txt answers {response.status}, which means keep out", key=DISALLOWED.key)
         text = response.body[: bounds.MAX_ROBOTS_SIZE].decode("utf-8-sig", "replace") if response.status < 300 else ""
         rules = Protego.parse(text)
-        if self._obeys and (delay := rules.crawl_delay(self._agent)):
+        if self.job.network.robots and (delay := rules.crawl_delay(self._agent)):
             self._slow_down(f"{origin}/", min(delay, bounds.MAX_RETRY_AFTER))
         return rules
 

@@ -13,6 +13,7 @@ from mirrorbot.links.urls import join
 from mirrorbot.policy.challenge import challenge_of
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
+TRANSIENT = frozenset({408, 425, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524})
 _REFRESH_AT_ONCE = re.compile(rb"""(?i)\s*0+(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""")
 
 
@@ -55,6 +56,11 @@ def challenge_in(response: Response) -> str | None:
     pairs = dict.items(response.headers)
     headers = {name.decode("latin-1").lower(): values[-1].decode("latin-1") for name, values in pairs if values}
     return challenge_of(response.status, headers, response.body)
+
+
+def is_attachment(headers: Headers) -> bool:
+    """Whether a browser would save the reply and not show it."""
+    return header(headers, b"Content-Disposition").lower().startswith("attachment")
 
 
 def last_modified(headers: Headers) -> float | None:

@@ -3,6 +3,7 @@
 import re
 from urllib.parse import unquote, unquote_plus
 
+from mirrorbot.policy.identity import TOKEN_PARAMETERS
 from mirrorbot.policy.refusal import Refusal
 from mirrorbot.policy.urls import path_and_query
 
@@ -30,7 +31,6 @@ CHANGING = (
 )  # fmt: skip
 COMMANDS = ("watch", "spam", "block", "mark patrolled")
 COMMAND_PARAMETERS = ("action", "act", "do", "mode", "op", "cmd", "task", "func", "method", "route", "r")
-TOKEN_PARAMETERS = ("_wpnonce", "sesskey", "csrf", "csrf_token", "csrfmiddlewaretoken", "authenticity_token")
 READING_FOLDERS = (
     "doc", "docs", "documentation", "manual", "reference", "guide", "guides", "tutorial", "tutorials", "help", "faq",
     "kb", "wiki", "blog", "tag", "tags",

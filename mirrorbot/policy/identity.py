@@ -12,12 +12,15 @@ TRACKERS = (
     "mtm_campaign", "mtm_source", "mtm_medium",
 )  # fmt: skip
 SESSION_NAMES = ("PHPSESSID", "jsessionid", "CFTOKEN", "osCsid", "zenid")
+TOKEN_PARAMETERS = ("_wpnonce", "sesskey", "csrf", "csrf_token", "csrfmiddlewaretoken", "authenticity_token")
 
 # utm_zone and its kin are map coordinates.
 _UTM = r"utm_(?!(?:zone|[xyen]|east|north|easting|northing)=)\w+"
 # A short `sid` is a story or a section.
 _SESSION_NAME = rf"{'|'.join(SESSION_NAMES)}|ASPSESSIONID[a-z]{{8}}|sid(?=(?:=|%3D)[0-9a-f]{{32}}(?![0-9a-z]))"
-_DEFAULT = re.compile(rf"(?:{_UTM}|{'|'.join(TRACKERS)}|replytocom|{_SESSION_NAME})=[^;]*", re.IGNORECASE)
+_DEFAULT = re.compile(
+    rf"(?:{_UTM}|{'|'.join(TRACKERS + TOKEN_PARAMETERS)}|replytocom|{_SESSION_NAME})=[^;]*", re.IGNORECASE
+)
 _SESSION = rf"(?i)(?<=[?&;])({_SESSION_NAME})=([^&;/?#]+)"
 _SESSION_IN_TEXT = rf"(?i)(?:\b|(?<=%3F|%26|%3B))((?:{_SESSION_NAME})(?:=|%3D))(?:[\w.,:!+~-]|%(?!26|3B|3F|23)\w\w)+"
 _LISTING_ORDER = re.compile(r"C=[NMSD][;&]O=[AD]")

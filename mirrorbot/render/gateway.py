@@ -1,6 +1,7 @@
 """The way from one tab to the network: through the job's rules, the shared cache and the crawl's downloader."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
+from http.cookiejar import Cookie
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -9,10 +10,9 @@ from mirrorbot.crawl.frontier import BARRED
 from mirrorbot.crawl.hooks import Link
 from mirrorbot.crawl.site import SiteCrawl
 from mirrorbot.links import decode
-from mirrorbot.middlewares.cookies import CookiesMiddleware
-from mirrorbot.middlewares.rules import RuleInspector
 from mirrorbot.net.fetch import Failed, Fetch, Refused
 from mirrorbot.net.replies import header, last_modified
+from mirrorbot.net.rule_inspector import RuleInspector
 from mirrorbot.policy.refusal import Refusal
 from mirrorbot.policy.rules import Facts, RuleList
 from mirrorbot.policy.urls import authority_of, host_of, origin_of, registered_domain
@@ -25,7 +25,9 @@ from mirrorbot.store.records import Bar, Visit, mime_of
 
 
 class Gateway:
-    def __init__(self, crawler: Crawler, site: SiteCrawl, cache: ReplyCache, page: Visit, page_url: str) -> None:
+    def __init__(
+        self, crawler: Crawler, site: SiteCrawl, cache: ReplyCache, page: Visit, page_url: str, jar: Iterable[Cookie]
+    ) -> None:
         self._engine = crawler.engine
         self._site = site
         self._cache = cache
@@ -34,8 +36,7 @@ class Gateway:
         self._rules = RuleList("download", site.job.rules.download, site.job.rules.unknown_size)
         self._asked: set[Hashable] = set()
         self.is_logged_in = site.reader.is_logged_in
-        keeper = crawler.get_downloader_middleware(CookiesMiddleware)
-        self.cookies = TabCookies(keeper.jar if keeper else (), page_url)
+        self.cookies = TabCookies(jar, page_url)
 
     async def answer(self, call: Call) -> Reply:
         """Raises `IgnoreRequest`, as a download does."""

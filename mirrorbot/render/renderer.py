@@ -3,8 +3,9 @@
 import asyncio
 import logging
 import re
-from collections.abc import Coroutine, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Sequence
 from hashlib import sha256
+from http.cookiejar import Cookie
 from typing import Any, NamedTuple, TypeVar
 
 from playwright.async_api import Browser
@@ -13,10 +14,9 @@ from scrapy.http import HtmlResponse, Response
 
 from mirrorbot.crawl.site import SiteCrawl
 from mirrorbot.job.patterns import UrlPatterns
-from mirrorbot.links import Kind
-from mirrorbot.middlewares.session import SessionMiddleware
+from mirrorbot.links import Kind, decode
 from mirrorbot.net.fetch import Failed, Fetch, Refused, Stopped
-from mirrorbot.net.replies import challenge_in, header
+from mirrorbot.net.replies import challenge_in, header, is_attachment
 from mirrorbot.policy.refusal import Refusal
 from mirrorbot.policy.urls import origin_of
 from mirrorbot.render.browser import Chromium
@@ -47,10 +47,18 @@ class Way(NamedTuple):
     clicks: Sequence[str] = ()
 
 
+class Session(NamedTuple):
+    """What the browser shares of the crawl's session."""
+
+    jar: Iterable[Cookie]
+    renew_for: Callable[[Fetch], Awaitable[object]] | None
+
+
 class Renderer:
     def __init__(
-        self, crawler: Crawler, site: SiteCrawl, cache: ReplyCache, chromium: Chromium, timeout: float
+        self, crawler: Crawler, site: SiteCrawl, cache: ReplyCache, chromium: Chromium, timeout: float, session: Session
     ) -> None:
+        self._session = session
         self._cache = cache
         self._crawler = crawler
         self._site = site
@@ -108,15 +116,14 @@ class Renderer:
 
     async def _log_in_again(self, visit: Visit, fetch: Fetch) -> None:
         """Once for a page, and no more once that has proved useless: some data is closed to every session."""
-        sessions = self._crawler.get_downloader_middleware(SessionMiddleware)
         # With no session number, the page is the result of a login that is still under way.
-        if not sessions or fetch.session_number is None:
+        if not self._session.renew_for or fetch.session_number is None:
             return
         if visit.id in self._locked_out:
             self._useless_logins += 1
         elif self._useless_logins < MOST_USELESS_LOGINS:
             self._locked_out.add(visit.id)
-            await sessions.review.renew_for(fetch)
+            await self._session.renew_for(fetch)
 
     async def _way_by_clicks(self, visit: Visit, url: str) -> Way | None:
         """A static host answers 404 for an application's routes, which only its own links can reach."""
@@ -148,7 +155,7 @@ class Renderer:
 
     async def _render_in(self, browser: Browser, visit: Visit, way: Way) -> Snapshot | None:
         url = "".join(split_route(way.url))
-        gateway = Gateway(self._crawler, self._site, self._cache, visit, way.url)
+        gateway = Gateway(self._crawler, self._site, self._cache, visit, way.url, self._session.jar)
         user_agent = self._crawler.settings["USER_AGENT"]
         async with open_tab(browser, gateway, url, way.shell, user_agent, self._timeout) as tab:
             for target in way.clicks:
@@ -171,9 +178,10 @@ class Renderer:
 
 
 def _is_scripted(response: Response) -> bool:
-    is_page = response.status == 200 and isinstance(response, HtmlResponse)
-    is_download = header(response.headers, b"Content-Disposition").lower().startswith("attachment")
-    return is_page and not is_download and bool(_SCRIPTING.search(response.text)) and not challenge_in(response)
+    if response.status != 200 or not isinstance(response, HtmlResponse) or is_attachment(response.headers):
+        return False
+    text = decode(response.body, header(response.headers, b"Content-Type"), response.url)
+    return bool(_SCRIPTING.search(text)) and not challenge_in(response)
 
 
 def _remark_on(snapshot: Snapshot, earlier: SavedFile | None) -> Refusal | None:

@@ -13,9 +13,8 @@ from playwright.async_api import CDPSession, Error
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Headers
 
-from mirrorbot.middlewares.retry import TRANSIENT
 from mirrorbot.net.fetch import Failed, NoSuchHost
-from mirrorbot.net.replies import redirect_target
+from mirrorbot.net.replies import TRANSIENT, redirect_target
 from mirrorbot.render.gateway import Gateway
 from mirrorbot.render.messages import CODE, Call, Reply
 from mirrorbot.render.permits import is_needed

@@ -16,7 +16,7 @@ EXAMPLES = re.findall(r"(?s)```yaml\n(.*?)```", GUIDE) + re.findall(r"\| `(\w+: 
 def test_every_word_is_listed():
     words = chain(
         *(actions.LOG_OUT, actions.DESTRUCTIVE, actions.CHANGING, actions.COMMANDS, actions.COMMAND_PARAMETERS),
-        *(actions.TOKEN_PARAMETERS, actions.READING_FOLDERS, identity.TRACKERS, identity.SESSION_NAMES),
+        *(identity.TOKEN_PARAMETERS, actions.READING_FOLDERS, identity.TRACKERS, identity.SESSION_NAMES),
         *sampling.SKIP_WORDS.values(),
     )
     assert [word for word in words if f"`{word}`" not in GUIDE] == []

@@ -97,3 +97,8 @@ def test_with_session(url, params, result):
 )
 def test_hide_sessions(text, hidden):
     assert hide_sessions(text) == hidden
+
+
+def test_a_csrf_token_stays_out_of_the_catalog():
+    url = "https://example.org/post.php?action=trash&_wpnonce=4f2a9c&post=7"
+    assert Identity(["default"]).of(url) == "https://example.org/post.php?action=trash&post=7"
