@@ -17,14 +17,14 @@ from mirrorbot.console.logs import announce, keep_out_of_logs, quieten, scrubbed
 from mirrorbot.console.progress import Counts, Progress
 from mirrorbot.crawl.summary import INTERRUPTION
 from mirrorbot.crawl.worker import Worker
+from mirrorbot.engine.job_settings import reconcile
+from mirrorbot.engine.site_run import SiteRun
+from mirrorbot.engine.wiring import wire_run, wire_site
 from mirrorbot.errors import JobError, MirrorError
 from mirrorbot.job import Job, secrets_of
-from mirrorbot.job_settings import reconcile
 from mirrorbot.net.network import Network
 from mirrorbot.outcome import Outcome, Status
-from mirrorbot.site_run import SiteRun
 from mirrorbot.store.names import STATE_FOLDER
-from mirrorbot.wiring import wire_run, wire_site
 
 if TYPE_CHECKING:
     from mirrorbot.spiders import MirrorSpider
@@ -118,7 +118,7 @@ class Run:
         outcome = self.outcome
         outcome.headline, outcome.lines = scrubbed(outcome.headline), list(map(scrubbed, outcome.lines))
         if self.job and self.job.notify:
-            from mirrorbot.notice import notify
+            from mirrorbot.outputs.mail import notify
 
             await asyncio.to_thread(notify, self.job, outcome)
         if self._spider._job:

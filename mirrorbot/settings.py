@@ -1,4 +1,4 @@
-"""The Scrapy project's settings. The spider brings its own components: see wiring.py."""
+"""The Scrapy project's settings. The spider brings its own components: see engine/wiring.py."""
 
 BOT_NAME = "mirrorbot"
 SPIDER_MODULES = ["mirrorbot.spiders"]

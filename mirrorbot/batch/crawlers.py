@@ -11,11 +11,11 @@ from scrapy.signalmanager import SignalManager
 from scrapy.statscollectors import StatsCollector
 
 from mirrorbot.crawl.worker import Worker
+from mirrorbot.engine.site_run import SiteRun
+from mirrorbot.engine.wiring import wire_site
 from mirrorbot.job import Job
 from mirrorbot.net.network import Network
 from mirrorbot.outcome import Outcome
-from mirrorbot.site_run import SiteRun
-from mirrorbot.wiring import wire_site
 
 if TYPE_CHECKING:
     from mirrorbot.spiders import MirrorSpider

@@ -12,6 +12,7 @@ from mirrorbot.batch.crawlers import SiteCrawlers
 from mirrorbot.batch.results import SiteResult
 from mirrorbot.console.logs import scrubbed
 from mirrorbot.console.progress import Counts
+from mirrorbot.engine.site_run import SiteRun
 from mirrorbot.errors import MirrorError
 from mirrorbot.job import Job
 from mirrorbot.job.batch import BatchSite
@@ -20,7 +21,6 @@ from mirrorbot.net.pacing import Pacing
 from mirrorbot.outcome import Outcome, Status
 from mirrorbot.policy.addresses import AddressGuard
 from mirrorbot.policy.urls import authority_of
-from mirrorbot.site_run import SiteRun
 
 FILES_FOR_A_SITE = 200  # its connections, its catalog and its large downloads
 

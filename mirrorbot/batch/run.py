@@ -16,10 +16,11 @@ from mirrorbot.batch.overview import write_overview
 from mirrorbot.batch.pool import Pool
 from mirrorbot.batch.results import SiteResult, summarize
 from mirrorbot.batch.site_list import sites_in_reply, unreachable
-from mirrorbot.closing import before_closing
 from mirrorbot.console.progress import Counts
 from mirrorbot.crawl.summary import INTERRUPTION
 from mirrorbot.crawl.worker import Worker
+from mirrorbot.engine.closing import before_closing
+from mirrorbot.engine.wiring import wire_transport
 from mirrorbot.errors import JobError, MirrorError
 from mirrorbot.job import Job
 from mirrorbot.job.batch import MAX_BATCH_BYTES, BatchSite, parse_batch, read_batch_file
@@ -30,7 +31,6 @@ from mirrorbot.run import BATCH_LEDGER
 from mirrorbot.store.database import STORAGE_ERRORS, explain
 from mirrorbot.store.mirror import CATALOG
 from mirrorbot.store.names import STATE_FOLDER
-from mirrorbot.wiring import wire_transport
 from mirrorbot.wording import counted
 
 if TYPE_CHECKING:

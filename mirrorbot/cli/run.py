@@ -30,6 +30,6 @@ def run(options: Namespace) -> int:
     job_from(arguments)  # Refuses a wrong job without the wait for Scrapy to load.
 
     gc.set_threshold(100_000)  # Loading Scrapy makes no garbage, and looking for some takes a tenth of the time.
-    from mirrorbot.running import run_crawl
+    from mirrorbot.cli._launch import run_crawl
 
     return run_crawl(arguments, {"LOG_LEVEL": "DEBUG"} if options.debug else {})

@@ -19,8 +19,8 @@ from mirrorbot.dispatch.plan import Plan
 from mirrorbot.errors import JobError, MirrorError
 from mirrorbot.job import Job
 from mirrorbot.job.batch import MAX_BATCH_BYTES, BatchSite, read_batch_file
-from mirrorbot.notice import notify
 from mirrorbot.outcome import Outcome, Status
+from mirrorbot.outputs.mail import notify
 from mirrorbot.store.database import STORAGE_ERRORS, explain
 from mirrorbot.store.names import STATE_FOLDER
 from mirrorbot.wording import counted, printable

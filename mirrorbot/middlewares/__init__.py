@@ -1,1 +1,1 @@
-"""Downloader middlewares. wiring.py gives their order."""
+"""Downloader middlewares. engine/wiring.py gives their order."""

@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import BodyFileResponse, Response
 
+from mirrorbot.engine.site_run import site_of
 from mirrorbot.errors import MirrorError
 from mirrorbot.links import Kind
 from mirrorbot.middlewares.base import MirrorMiddleware
@@ -20,7 +21,6 @@ from mirrorbot.render.browser import PATH_SETTING, SANDBOX_SETTING, shared_chrom
 from mirrorbot.render.cache import ReplyCache
 from mirrorbot.render.messages import Reply
 from mirrorbot.render.routes import split_route
-from mirrorbot.site_run import site_of
 
 if TYPE_CHECKING:
     from mirrorbot.render.renderer import Renderer

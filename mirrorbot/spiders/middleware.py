@@ -8,9 +8,9 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
+from mirrorbot.engine.site_run import SiteRun, site_of
 from mirrorbot.links import Kind
 from mirrorbot.net.fetch import META_KEY, Fetch, Stopped
-from mirrorbot.site_run import SiteRun, site_of
 from mirrorbot.spiders.mirror import MirrorSpider
 from mirrorbot.store.records import State, Visit
 

@@ -15,11 +15,11 @@ from twisted.python.failure import Failure
 
 from mirrorbot.console.logs import quieten
 from mirrorbot.crawl.hooks import Hooks, Link, page_response
+from mirrorbot.engine.site_run import SiteRun, site_of
 from mirrorbot.items import FileItem
 from mirrorbot.job import Job
 from mirrorbot.net.fetch import Fetch
 from mirrorbot.run import Run, Work
-from mirrorbot.site_run import SiteRun, site_of
 from mirrorbot.spiders.arguments import is_for_spider, job_for
 from mirrorbot.spiders.document import Document
 from mirrorbot.spiders.overrides import CRAWL_HOOKS, Overrides

@@ -5,9 +5,9 @@ import sys
 import pytest
 from scrapy.settings import Settings
 
+from mirrorbot.engine.job_settings import reconcile
 from mirrorbot.errors import JobError
 from mirrorbot.job import load_job
-from mirrorbot.job_settings import reconcile
 from tests.many.projects import crawl_in, new_project, rows_in, saved
 from tests.many.test_batch import add_site, folder_with_list
 from tests.support import Reply, crawl, links, page, scratch_folder

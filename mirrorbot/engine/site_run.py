@@ -6,13 +6,13 @@ from functools import partial
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from mirrorbot.closing import before_closing
 from mirrorbot.console.progress import Counts
 from mirrorbot.crawl.finishing import finish
 from mirrorbot.crawl.hooks import Hooks
 from mirrorbot.crawl.site import SiteCrawl
 from mirrorbot.crawl.summary import INTERRUPTION
 from mirrorbot.crawl.worker import Worker
+from mirrorbot.engine.closing import before_closing
 from mirrorbot.errors import MirrorError
 from mirrorbot.middlewares.robots import RobotsMiddleware
 from mirrorbot.net.network import Network

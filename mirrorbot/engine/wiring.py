@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
+from mirrorbot.engine.job_settings import is_set_by_user
 from mirrorbot.job import Job
-from mirrorbot.job_settings import is_set_by_user
 
 # Below a project's own settings, a spider's custom_settings and the command line.
 PRIORITY = "addon"
@@ -36,7 +36,7 @@ DOWNLOADER_MIDDLEWARES = {
     "mirrorbot.middlewares.auth.AuthMiddleware": 650,
     "mirrorbot.middlewares.cookies.CookiesMiddleware": 700,
     "mirrorbot.middlewares.proxy.ProxyMiddleware": 750,
-    "mirrorbot.http_cache.CacheGuardMiddleware": 901,
+    "mirrorbot.middlewares.http_cache.CacheGuardMiddleware": 901,
     "mirrorbot.middlewares.warc.WarcMiddleware": 950,
 }
 # Those that work with no site behind them.

@@ -1,0 +1,1 @@
+"""Fitting the crawl of a site into a Scrapy crawler."""
