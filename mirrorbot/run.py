@@ -24,7 +24,7 @@ from mirrorbot.errors import JobError, MirrorError
 from mirrorbot.job import Job, secrets_of
 from mirrorbot.net.network import Network
 from mirrorbot.outcome import Outcome, Status
-from mirrorbot.store.names import STATE_FOLDER
+from mirrorbot.store.names import BATCH_LEDGER
 
 if TYPE_CHECKING:
     from mirrorbot.spiders import MirrorSpider
@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 logger = logging.getLogger("mirrorbot")
 
 STATUS_STAT = "mirrorbot/exit_status"
-BATCH_LEDGER = f"{STATE_FOLDER}/batch.jsonl"
 
 
 class Work(Protocol):
@@ -118,9 +117,9 @@ class Run:
         outcome = self.outcome
         outcome.headline, outcome.lines = scrubbed(outcome.headline), list(map(scrubbed, outcome.lines))
         if self.job and self.job.notify:
-            from mirrorbot.outputs.mail import notify
+            from mirrorbot.outputs.mail import mail_outcome
 
-            await asyncio.to_thread(notify, self.job, outcome)
+            await asyncio.to_thread(mail_outcome, self.job, outcome)
         if self._spider._job:
             from mirrorbot.scrapyd_job import report
 

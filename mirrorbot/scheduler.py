@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.dupefilters import BaseDupeFilter
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from mirrorbot.engine.site_run import site_of
+from mirrorbot.crawl.site import site_of
 from mirrorbot.spiders import MirrorSpider
 
 

@@ -27,10 +27,9 @@ from mirrorbot.job.batch import MAX_BATCH_BYTES, BatchSite, parse_batch, read_ba
 from mirrorbot.net.fetch import Fetch
 from mirrorbot.net.network import Network
 from mirrorbot.outcome import Outcome, Status
-from mirrorbot.run import BATCH_LEDGER
 from mirrorbot.store.database import STORAGE_ERRORS, explain
 from mirrorbot.store.mirror import CATALOG
-from mirrorbot.store.names import STATE_FOLDER
+from mirrorbot.store.names import BATCH_LEDGER, STATE_FOLDER
 from mirrorbot.wording import counted
 
 if TYPE_CHECKING:

@@ -6,9 +6,9 @@ import sys
 
 from scrapy.settings import BaseSettings
 
+from mirrorbot.job.secret import names_a_secret
 from mirrorbot.outcome import Outcome, Status
 from mirrorbot.policy.identity import Identity, hide_sessions
-from mirrorbot.session.submission import names_a_secret
 from mirrorbot.wording import printable
 
 logger = logging.getLogger("mirrorbot")

@@ -7,8 +7,11 @@ from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from pathlib import Path
 from time import monotonic
+from typing import Any
+from weakref import WeakKeyDictionary, ref
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import BodyFileResponse, Response
 
@@ -44,6 +47,15 @@ from mirrorbot.store.records import SavedFile, State, Visit
 logger = logging.getLogger(__name__)
 
 COMMIT_EVERY = 0.25  # seconds, and so the most work that a kill can cost
+
+# Weak both ways, since a site leads back to its crawler.
+_sites: WeakKeyDictionary[Crawler, Any] = WeakKeyDictionary()
+
+
+def site_of(crawler: Crawler) -> "SiteCrawl":
+    """For the components of a site's crawler."""
+    site: SiteCrawl = _sites[crawler]()
+    return site
 
 
 class SiteCrawl:
@@ -89,6 +101,10 @@ class SiteCrawl:
         self._requests = Requests(job, mirror, numbering, budget, self.sitemaps)
         judge, saver = Judge(job.rules, mirror), Saver(job, mirror, current, hooks)
         self._recorder = Recorder(catalog, numbering, frontier, reader, judge, saver, self.localizer, budget, self.stop)
+
+    def attach(self, crawler: Crawler) -> None:
+        _sites[crawler] = ref(self)
+        self.network.attach(crawler)
 
     async def begin(self) -> None:
         self._commit_regularly()

@@ -20,7 +20,7 @@ from mirrorbot.errors import JobError, MirrorError
 from mirrorbot.job import Job
 from mirrorbot.job.batch import MAX_BATCH_BYTES, BatchSite, read_batch_file
 from mirrorbot.outcome import Outcome, Status
-from mirrorbot.outputs.mail import notify
+from mirrorbot.outputs.mail import mail_outcome
 from mirrorbot.store.database import STORAGE_ERRORS, explain
 from mirrorbot.store.names import STATE_FOLDER
 from mirrorbot.wording import counted, printable
@@ -57,7 +57,7 @@ async def dispatch(plan: Plan, addresses: Sequence[str], project: str, spider: s
     if job.notify:
         # With no files counted, the mail does not say that they are on this machine.
         told = Outcome(outcome.status, outcome.headline, outcome.output, outcome.lines)
-        await asyncio.to_thread(notify, job, told)
+        await asyncio.to_thread(mail_outcome, job, told)
     return outcome
 
 

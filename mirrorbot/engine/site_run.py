@@ -24,12 +24,6 @@ from mirrorbot.wording import counted
 logger = logging.getLogger("mirrorbot")
 
 
-def site_of(crawler: Crawler) -> SiteCrawl:
-    """For the components of a site's crawler."""
-    site_run: SiteRun = crawler.spider._work  # type: ignore[union-attr]
-    return site_run.site
-
-
 class SiteRun:
     def __init__(self, crawler: Crawler, network: Network, worker: Worker, hooks: Hooks, folder: str = "") -> None:
         """`folder` leads from a batch's output to the site's."""
@@ -38,7 +32,7 @@ class SiteRun:
         self._spider_errors = 0
         self.folder = folder
         self.site = SiteCrawl(network.job, network, worker, hooks, crawler.spidercls.name)
-        network.attach(crawler)
+        self.site.attach(crawler)
         crawler.signals.connect(self._note_spider_error, signals.spider_error)
 
     def open(self) -> None:

@@ -11,16 +11,11 @@ import yaml
 
 from mirrorbot.job.readers import Section
 from mirrorbot.job.schema import JOB, Job
-from mirrorbot.job.secret import HIDDEN, Secret
+from mirrorbot.job.secret import HIDDEN, Secret, looks_secret
 
-_SECRET_NAME = r"(?i)pass|pwd|secret|token|credential|kennwort|(?<![a-z])(pw|pin|otp|totp|auth)(?![a-z])|key(?![a-z])"
 # Scrubbing a value such as "en" would garble the log and hide nothing.
 _PUBLIC_HEADER = r"(?i)accept(-\w+)?|cache-control|pragma|dnt|user-agent|sec-.*|upgrade-insecure-requests"
 _PASSWORD_IN_URL = r"(?<=://)([^/:@\s]*:)([^/\s]+)(?=@)"
-
-
-def looks_secret(name: str) -> bool:
-    return bool(re.search(_SECRET_NAME, name))
 
 
 def secrets_of(job: Job) -> set[str]:

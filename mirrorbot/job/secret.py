@@ -1,6 +1,19 @@
 """Text that must not be printed."""
 
+import re
+
 HIDDEN = "***"
+_SECRET_NAME = r"(?i)pass|pwd|secret|token|credential|kennwort|(?<![a-z])(pw|pin|otp|totp|auth)(?![a-z])|key(?![a-z])"
+_TOKEN_NAME = re.compile(r"(?i)csrf|xsrf|nonce|sesskey|ticket")
+
+
+def looks_secret(name: str) -> bool:
+    return bool(re.search(_SECRET_NAME, name))
+
+
+def names_a_secret(name: str) -> bool:
+    """For a form's fields and a URL's parameters, where tokens count too."""
+    return looks_secret(name) or bool(_TOKEN_NAME.search(name))
 
 
 class Secret:

@@ -10,7 +10,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import BodyFileResponse, Response
 
-from mirrorbot.engine.site_run import site_of
+from mirrorbot.crawl.site import site_of
 from mirrorbot.errors import MirrorError
 from mirrorbot.links import Kind
 from mirrorbot.middlewares.base import MirrorMiddleware

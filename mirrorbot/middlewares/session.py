@@ -5,7 +5,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import BodyFileResponse, Response
 
-from mirrorbot.engine.site_run import site_of
+from mirrorbot.crawl.site import site_of
 from mirrorbot.middlewares.base import MirrorMiddleware
 from mirrorbot.net.fetch import Fetch, Outdated
 

@@ -32,6 +32,16 @@ class _Unsafe(Exception):
     """The login would travel in the clear."""
 
 
+def mail_outcome(job: Job, outcome: Outcome) -> None:
+    """Send the job's mail. A failure only adds a line to the outcome."""
+    assert job.notify
+    ca_file = None if isinstance(job.network.verify_tls, bool) else job.network.verify_tls
+    try:
+        send_outcome(job.notify, outcome, job.files.base_url, ca_file)
+    except MirrorError as error:
+        outcome.lines.append(str(error))
+
+
 def send_outcome(notify: Notify, outcome: Outcome, base_url: str | None, ca_file: Path | None = None) -> None:
     """Raises `MirrorError` unless the server takes the mail for all. `ca_file` adds to the trusted authorities."""
     server = urlsplit(notify.smtp.value)

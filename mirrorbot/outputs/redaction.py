@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 
 from mirrorbot.job import Job, secrets_of
-from mirrorbot.job.dump import looks_secret
-from mirrorbot.job.secret import HIDDEN
+from mirrorbot.job.secret import HIDDEN, looks_secret
 from mirrorbot.policy.identity import SESSION_NAMES, hide_sessions, session_params
 
 # A subclass or another middleware may add any header, so a request keeps only those known to be harmless.

@@ -3,11 +3,12 @@
 from mirrorbot.errors import MirrorError
 from mirrorbot.job import Form, Job
 from mirrorbot.job.patterns import UrlPatterns
+from mirrorbot.job.secret import names_a_secret
 from mirrorbot.policy.identity import Identity
 from mirrorbot.policy.urls import authority_of
 from mirrorbot.session.forms import HtmlForm
 from mirrorbot.session.pages import Page
-from mirrorbot.session.submission import Field, Submission, names_a_secret
+from mirrorbot.session.submission import Field, Submission
 from mirrorbot.session.trust import form_hosts
 
 MOST_FORMS_SHOWN = 5

@@ -6,9 +6,8 @@ from secrets import token_hex
 from typing import NamedTuple
 from urllib.parse import quote_plus
 
-from mirrorbot.job.dump import looks_secret
+from mirrorbot.job.secret import names_a_secret
 
-_TOKEN_NAME = re.compile(r"(?i)csrf|xsrf|nonce|sesskey|ticket")
 _RANDOM_VALUE = re.compile(r"(?=.*\d)[\w+=:-][\w+/=:-]{15,}")
 
 
@@ -21,10 +20,6 @@ class Field(NamedTuple):
     def is_secret(self) -> bool:
         is_token = self.type == "hidden" and _RANDOM_VALUE.fullmatch(self.value)
         return bool(is_token or self.type == "password" or names_a_secret(self.name))
-
-
-def names_a_secret(name: str) -> bool:
-    return looks_secret(name) or bool(_TOKEN_NAME.search(name))
 
 
 @dataclass

@@ -11,6 +11,7 @@ from scrapy.http import HtmlResponse, Response
 
 from mirrorbot.console.logs import keep_out_of_logs
 from mirrorbot.errors import MirrorError
+from mirrorbot.job.secret import names_a_secret
 from mirrorbot.net.fetch import Failed, Fetch, Refused
 from mirrorbot.policy.actions import action_of
 from mirrorbot.policy.urls import origin_of
@@ -18,7 +19,7 @@ from mirrorbot.session.entries import Entry
 from mirrorbot.session.forms import HtmlForm
 from mirrorbot.session.lookout import Lookout
 from mirrorbot.session.pages import Page
-from mirrorbot.session.submission import Submission, names_a_secret
+from mirrorbot.session.submission import Submission
 from mirrorbot.session.url_sessions import UrlSessions, without_params
 from mirrorbot.session.visitor import Visitor, page_of, reason_of
 

@@ -8,7 +8,8 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import Response
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 
-from mirrorbot.engine.site_run import SiteRun, site_of
+from mirrorbot.crawl.site import site_of
+from mirrorbot.engine.site_run import SiteRun
 from mirrorbot.links import Kind
 from mirrorbot.net.fetch import META_KEY, Fetch, Stopped
 from mirrorbot.spiders.mirror import MirrorSpider

@@ -15,7 +15,8 @@ from twisted.python.failure import Failure
 
 from mirrorbot.console.logs import quieten
 from mirrorbot.crawl.hooks import Hooks, Link, page_response
-from mirrorbot.engine.site_run import SiteRun, site_of
+from mirrorbot.crawl.site import site_of
+from mirrorbot.engine.site_run import SiteRun
 from mirrorbot.items import FileItem
 from mirrorbot.job import Job
 from mirrorbot.net.fetch import Fetch

@@ -15,6 +15,7 @@ from mirrorbot.store.naming import folded, tagged
 from mirrorbot.store.staging import digest_of
 
 STATE_FOLDER = ".mirrorbot"
+BATCH_LEDGER = f"{STATE_FOLDER}/batch.jsonl"
 OUTPUTS_FOLDER = "_mirrorbot"
 ENTRY_PAGE = "index.html"
 GENERATED = 0  # the owner of files that mirrorbot makes up, such as the entry page

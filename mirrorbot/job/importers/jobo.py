@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from mirrorbot.job.dump import looks_secret
 from mirrorbot.job.importers.draft import Draft, exact_url, rule
 from mirrorbot.job.importers.elements import Element
 from mirrorbot.job.importers.java_regex import python_regex
+from mirrorbot.job.secret import looks_secret
 from mirrorbot.job.values import format_duration, format_size
 
 # JoBo does not say which field is the password, so only these are printed.
