@@ -2,7 +2,7 @@
 
 import asyncio
 from functools import partial
-from time import monotonic, thread_time
+from time import monotonic
 
 from aiohttp import ClientResponse
 from scrapy import Request
@@ -17,7 +17,7 @@ from mirrorbot.net.codings import ACCEPTED
 from mirrorbot.net.failures import failure_for, proxy_refusal
 from mirrorbot.net.fetch import Failed, Fetch, Refused
 from mirrorbot.net.network import Network
-from mirrorbot.net.pacing import Host
+from mirrorbot.net.pacing import Host, busy_time
 from mirrorbot.net.partial import PartialFile
 from mirrorbot.net.replies import headers_of, retry_after, without_login
 from mirrorbot.policy import bounds
@@ -70,7 +70,7 @@ class MirrorDownloadHandler(BaseDownloadHandler):
 
     async def _ask(self, request: Request, host: Host, extra_headers: dict[str, str]) -> ClientResponse:
         """Send the request, and learn from how the host takes it."""
-        fetch, started, busy = Fetch.of(request), monotonic(), thread_time()
+        fetch, started, busy = Fetch.of(request), monotonic(), busy_time()
         # A URL that is always slow or unavailable says no more about its host the second time.
         is_news = not fetch.retries
         try:

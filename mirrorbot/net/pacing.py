@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from functools import lru_cache
 from time import monotonic, thread_time
 
 from mirrorbot.net.outage import Outage
@@ -14,6 +15,16 @@ LONGEST_WAIT = 30.0
 def wait_before(retry: int) -> float:
     """Seconds before a retry, counted from 0."""
     return min(FIRST_WAIT * (1 << min(retry, 16)), LONGEST_WAIT)
+
+
+def busy_time() -> float:
+    """The processor time of this thread, to within 2 ms. Reading it is a system call, and dear on virtual machines."""
+    return _thread_time_at(int(monotonic() * 500))
+
+
+@lru_cache(maxsize=1)
+def _thread_time_at(tick: int) -> float:
+    return thread_time()
 
 
 class Host:
@@ -46,8 +57,8 @@ class Host:
                 self._active += 1
                 turn.set_result(None)
 
-    def answered(self, started: float, thread_time_then: float) -> None:
-        stalled = thread_time() - thread_time_then
+    def answered(self, started: float, busy_time_then: float) -> None:
+        stalled = busy_time() - busy_time_then
         self.throttle.answered(started, monotonic(), stalled=stalled, had_queue=bool(self._waiting))
 
     def refused(self, started: float, *, is_rate_limit: bool = False) -> None:
