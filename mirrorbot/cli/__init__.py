@@ -18,9 +18,9 @@ from mirrorbot.wording import printable
 
 _EXAMPLES = """\
 examples:
-  mirrorbot run https://example.org/docs/ -o docs
+  mirrorbot run https://example.org/docs/ -o mirrors/docs
   mirrorbot run site.yaml --set limits.depth=2
-  mirrorbot why docs https://example.org/docs/big.zip
+  mirrorbot why mirrors/docs https://example.org/docs/big.zip
 
 mirrorbot COMMAND --help says more about a command."""
 

@@ -3,7 +3,7 @@
 This is the same crawl as `scrapy crawl mirror`. After an interruption, run it again to continue.
 
 examples:
-  mirrorbot run https://example.org/docs/ -o docs
+  mirrorbot run https://example.org/docs/ -o mirrors/docs
   mirrorbot run site.yaml --set limits.depth=2 --set network.delay=1s
   mirrorbot run pictures https://example.org/gallery/
 
@@ -26,10 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
-    arguments = spider_arguments(options)
-    job_from(arguments)  # Refuses a wrong job without the wait for Scrapy to load.
+    job = job_from(spider_arguments(options))  # Refuses a wrong job without the wait for Scrapy to load.
 
     gc.set_threshold(100_000)  # Loading Scrapy makes no garbage, and looking for some takes a tenth of the time.
     from mirrorbot.cli._launch import run_crawl
 
-    return run_crawl(arguments, {"LOG_LEVEL": "DEBUG"} if options.debug else {})
+    return run_crawl(job, {"LOG_LEVEL": "DEBUG"} if options.debug else {})

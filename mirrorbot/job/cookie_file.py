@@ -8,6 +8,8 @@ import re
 from http.cookiejar import Cookie
 from pathlib import Path
 
+from ada_url import idna_to_ascii
+
 from mirrorbot.errors import JobError
 from mirrorbot.job.text_files import lines_of, read_bytes
 from mirrorbot.job.values import is_flag, parse_flag
@@ -30,6 +32,8 @@ def read_cookie_file(path: Path) -> list[Cookie]:
             continue
         if not cookies and line.startswith(("[", "{")) and "\t/" not in line:
             raise JobError(f"{path}: these cookies are JSON; {_EXPORT}")
+        if not cookies and not re.search(r"(?i)=|\b(true|false)\b|/|\w\.\w+\s", line):
+            continue  # A title, or the names of the columns.
         try:
             cookies.append(_cookie(line[len(_HTTP_ONLY) :] if http_only else line, http_only))
         except ValueError as error:
@@ -45,6 +49,7 @@ def _cookie(line: str, http_only: bool) -> Cookie:
     if len(fields) < 6 or not is_flag(fields[1]) or not is_flag(fields[3]):
         raise ValueError("expected domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, between tabs")
     domain, subdomains, path, secure, expiry, name, value = [*fields, ""][:7]
+    expiry = "0" if expiry.lower() == "session" else expiry
     if not re.fullmatch(r"(-?[0-9]{1,20}(\.[0-9]*)?)?", expiry):
         raise ValueError("the expiry must be seconds since 1970, or 0 for a session cookie")
     if not domain.strip(".") or re.search(r"[\x00-\x1f\x7f]", name + value):
@@ -57,7 +62,7 @@ def _cookie(line: str, http_only: bool) -> Cookie:
         value=value if name else None,
         port=None,
         port_specified=False,
-        domain="." * is_shared + domain.lower().lstrip("."),
+        domain="." * is_shared + _host(domain),
         domain_specified=is_shared,
         domain_initial_dot=is_shared,
         path=path or "/",
@@ -69,3 +74,10 @@ def _cookie(line: str, http_only: bool) -> Cookie:
         comment_url=None,
         rest={"HttpOnly": ""} if http_only else {},
     )
+
+
+def _host(domain: str) -> str:
+    """As requests spell it. wget adds the port, which cookies ignore, and people paste a URL."""
+    host = re.sub(r"^https?://|/$", "", domain.lower()).lstrip(".")
+    host = re.sub(r"^([^:]+|\[.+\]):[0-9]+$", r"\1", host)
+    return host if host.isascii() else idna_to_ascii(host).decode()

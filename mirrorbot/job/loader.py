@@ -39,7 +39,7 @@ def load_job(source: str | None, overrides: Mapping[str, str] = MappingProxyType
             file, origin = find_job_file(source)
         except (OSError, RuntimeError, ValueError) as error:
             raise JobError(f"the job file cannot be read: {getattr(error, 'strerror', error)}") from None
-        name = PurePath(file.name).stem
+        name = None if _is_stream(file) else PurePath(file.name).stem
         data = read_bytes(file, origin.name, MAX_JOB_BYTES)
         if file.name.lower().endswith(_OLDER_TOOLS) or data.lstrip().startswith(b"<?xml"):
             from mirrorbot.job.importers import import_job
@@ -62,7 +62,7 @@ def find_job_file(source: str) -> "tuple[Traversable, Origin]":
         raise JobError("a job is a file, not a URL; to copy a site, give its URL as -a start=URL")
     path = Path(source).expanduser()
     if path.exists() and not path.is_dir():
-        return path, Origin(source, path.parent)
+        return path, Origin(source, Path() if _is_stream(path) else path.parent)
     known = []
     for label, folder in _job_folders():
         for name in (source, f"{source}.yaml", f"{source}.yml"):
@@ -73,6 +73,11 @@ def find_job_file(source: str) -> "tuple[Traversable, Origin]":
         known += [file.name for file in folder.iterdir() if file.name.endswith((".yaml", ".yml"))]
     hint = did_you_mean(f"{path.stem}.yaml", known) or (f"; there are {', '.join(sorted(set(known)))}" if known else "")
     raise JobError(f"{source[:200]}: there is no such job file, here or in jobs/{hint}")
+
+
+def _is_stream(file: "Traversable") -> bool:
+    """Standard input or a shell's <(...), whose name and folder say nothing of the job."""
+    return isinstance(file, Path) and file.parent.as_posix() in ("/dev", "/dev/fd", "/proc/self/fd")
 
 
 def _job_folders() -> "Iterator[tuple[str, Traversable]]":

@@ -129,6 +129,17 @@ def test_run_gives_3_for_a_usable_copy_with_failures_and_can_log_each_request(si
     assert any("DEBUG" in line and site.url("/down") in line for line in run.text.splitlines())
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/stdin"), reason="needs a name for standard input")
+def test_a_piped_job_runs_with_its_files_in_the_working_folder(site):
+    site.page("/")
+    folder = beside(cookies_txt=f"{site.host}\tFALSE\t/\tFALSE\t0\tid\t7")
+    job = f"start: {site.url()}\nsession.cookie_file: cookies.txt"
+    command = [sys.executable, "-m", "mirrorbot", "run", "/dev/stdin"]
+    subprocess.run(command, input=job.encode(), cwd=folder, env=environment(), check=True)
+    assert site.hits_for("/")[0].headers["Cookie"] == "id=7"
+    assert (folder / "mirrors" / site.host.replace(":", "_") / "index.html").is_file()
+
+
 def test_run_gives_1_when_the_start_is_not_there(site):
     run = mirrorbot("run", site.url(), "-o", "out")
     assert run.status == 1 and "404" in run.text

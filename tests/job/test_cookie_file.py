@@ -37,12 +37,19 @@ def header(saved, url):
         CLEAN.partition("\n")[2],
         CLEAN.replace("\t", "    "),
         CLEAN.replace("TRUE", "true").replace("example", "Example").replace("9\t", "9.25\t"),
+        "My cookies\ndomain\tflag\tpath\tsecure\texpiry\tname\tvalue\n" + CLEAN.replace("\t0", "\tSession"),
+        CLEAN.replace(".org", ".org:8443"),
     ],
-    ids=["clean", "bom", "utf-16", "crlf", "no first line", "pasted", "case and fractions"],
+    ids=["clean", "bom", "utf-16", "crlf", "no first line", "pasted", "case and fractions", "titles", "wget's ports"],
 )
 def test_a_file_as_people_save_it(saved):
     assert header(saved, "https://example.org/private/") == "token=a=b c; session=abc"
     assert header(saved, "http://www.example.org/private/") == "session=abc"
+
+
+@pytest.mark.parametrize("domain", ["bücher.example", "https://xn--bcher-kva.example/"])
+def test_a_domain_as_people_write_it(domain):
+    assert header(f"{domain}\tFALSE\t/\tFALSE\t0\ta\tb", "https://xn--bcher-kva.example/") == "a=b"
 
 
 def test_an_empty_value_whose_tab_was_stripped():
