@@ -10,13 +10,14 @@ from msgspec import Struct
 
 from mirrorbot.errors import JobError
 from mirrorbot.job.addresses import looks_like_site, parse_url
+from mirrorbot.job.batch_rows import EXPECTED_ROW, columns_of, id_and_address, is_heading, without_comment
 from mirrorbot.job.text_files import check_size, lines_of, read_bytes
 from mirrorbot.job.values import portable_name
 
 MAX_BATCH_BYTES = 20 * 10**6
 _RESERVED_IDS = ("index.html", "_mirrorbot", ".mirrorbot")
 _MOST_NAMED_LINES = 100
-_URL_COLUMN = r"(?i)\b(urls?|uri|ad+res+e?|link|(web)?site|host|domain|(home)?page|start)\b"
+_DOCUMENTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 
 class BatchSite(Struct, frozen=True):
@@ -31,14 +32,20 @@ def read_batch_file(path: Path) -> list[BatchSite]:
 def parse_batch(data: bytes, name: str) -> list[BatchSite]:
     """Reads lines of `URL` or `id|URL`. The error names every bad line."""
     check_size(len(data), name, MAX_BATCH_BYTES)
+    if data.startswith(_DOCUMENTS):
+        raise JobError(f"{name}: this is a workbook or a document with formatting; save it as CSV or plain text")
     entries: list[tuple[str, str]] = []
     problems: list[str] = []
     id_lines: dict[str, int] = {}
-    for number, line in enumerate(lines_of(data, name), 1):
-        given_id, address = _fields(line)
-        if not (given_id or address) or (not entries and not problems and _is_heading(given_id, address)):
-            continue
+    columns = None
+    for number, line in enumerate(map(without_comment, lines_of(data, name)), 1):
         try:
+            if not line.strip():
+                continue
+            if not entries and not problems and is_heading(line):
+                columns = columns_of(line)
+                continue
+            given_id, address = id_and_address(line, columns)
             url = _site_url(address)
             if given_id:
                 _check_id(given_id, id_lines.setdefault(_folded(given_id), number), number)
@@ -53,27 +60,9 @@ def parse_batch(data: bytes, name: str) -> list[BatchSite]:
     return _with_ids(entries, set(id_lines))
 
 
-def _fields(line: str) -> tuple[str, str]:
-    """A | inside a URL does not end an id. Spreadsheets write their own separator, add quotes, and keep empty cells."""
-    line = re.split(r"(?:^|\s)#", line.strip("\ufeff"), maxsplit=1)[0].strip().rstrip(",;|\t ")
-    if line.startswith('"#'):
-        return "", ""
-    line = re.sub(r'(?i)^([^|,;\t./]*)[,;\t](?=[ "]*https?://)', r"\1|", line)
-    given_id, bar, address = line.partition("|")
-    if not bar or re.search(r"://|\.\w+/", given_id):
-        given_id, address = "", line
-    return given_id.strip().strip('"').strip(), address.strip().strip('"').strip()
-
-
-def _is_heading(given_id: str, address: str) -> bool:
-    """A title, or the names of the two columns."""
-    has_site = looks_like_site(address) or looks_like_site(address.partition(" ")[0])
-    return not has_site and (not given_id or bool(re.search(_URL_COLUMN, address)))
-
-
 def _site_url(address: str) -> str:
     if re.search(r"\s|^[^?#]*(\||[,;]\"?https?://)", address):
-        raise ValueError("expected one URL or id|URL, with no other columns; write a space in a URL as %20")
+        raise ValueError(EXPECTED_ROW)
     if not looks_like_site(address):
         raise ValueError("expected a URL such as https://example.org/")
     return parse_url(address)

@@ -28,8 +28,17 @@ def sites(text):
         'id,url\n"one","https://a.org/",,\n,,\n"two","http://b.org/x?y=1|2"',
         CLEAN.replace("|h", "\th"),
         CLEAN.replace("|h", ";h"),
+        "Sites | May 2024\nid|url\n" + CLEAN,
+        CLEAN.replace("|https://", "\t"),
+        "\t\t" + CLEAN.replace("|https://a.org/", "|a.org\xa0"),
+        "one,a.org\ntwo,http://b.org/x?y=1|2",
+        "URL,ID\nhttps://a.org/,one\nhttp://b.org/x?y=1|2,two",
+        'sep=;\nNotes;Site;Start URL;Size\n"big; old";one;a.org;7\n;two;http://b.org/x?y=1|2;',
     ],
-    ids=["clean", "bom", "utf-16", "crlf", "cr", "title", "comments", "csv", "tabs", "semicolons"],
+    ids=[
+        *("clean", "bom", "utf-16", "crlf", "cr", "title", "comments", "csv", "tabs", "semicolons"),
+        *("title with a bar", "tabs and a bare host", "spaces", "csv and a bare host", "url first", "more columns"),
+    ],
 )
 def test_a_list_as_people_save_it(saved):
     assert sites(saved) == [("one", "https://a.org/"), ("two", "http://b.org/x?y=1|2")]
@@ -43,6 +52,9 @@ def test_a_list_as_people_save_it(saved):
         ("a.org the first\nb.org", "line 1: expected one URL"),
         ("a.org\nftp://b.org/", "line 2: expected an http or https URL"),
         ("a.org,https://b.org/", "line 1: expected one URL or id|URL"),
+        ("x,https://a.org/,big", "line 1: expected one URL or id|URL, with no other columns"),
+        ("id,url\nx,https://a.org/,big", "line 2: more columns than the header line has"),
+        (b"PK\x03\x04\xff", "save it as CSV or plain text"),
         ("x|a.org\nX|b.org", "line 2: the id X is already used on line 1"),
         ("../up|a.org", "line 1: the id is not a folder name"),
         ("index.html|a.org", "line 1: the id index.html is a name that the batch itself uses"),
@@ -56,6 +68,11 @@ def test_a_bad_line_is_named(text, expected):
 def test_every_bad_line_is_named_up_to_a_hundred():
     lines = refusal(sites, "a.org\n" + "what?\n" * 150).splitlines()
     assert (len(lines), lines[-1]) == (101, "and 50 more bad lines")
+
+
+@pytest.mark.parametrize("saved", ["https://a.org/x,y", 'url,notes\n"https://a.org/x,y",big', "x|https://a.org/x,y"])
+def test_a_comma_in_a_url_stays(saved):
+    assert [url for _, url in sites(saved)] == ["https://a.org/x,y"]
 
 
 def test_a_repeated_site_is_copied_once():
