@@ -3,6 +3,8 @@ import pytest
 from tests.many.projects import crawl_in, new_project, rows_in, saved
 from tests.support import Reply, links, page
 
+STEPS = "download,localize,index"
+
 
 def test_every_hook_works_in_a_new_project_with_no_settings_changed(site):
     targets = [f"/{number}.html" for number in range(12)]
@@ -35,13 +37,15 @@ def test_every_hook_works_in_a_new_project_with_no_settings_changed(site):
             def file_path(self, resource, default):
                 return "../../moved" if resource.url.endswith("/3.html") else None
     """)
-    run = crawl_in(project, "-o", "items.jsonl", site=site.url("/"), tag="t", output="<name>")
+    run = crawl_in(project, "-o", "items.jsonl", site=site.url("/"), tag="t", output="<name>", steps=STEPS)
     assert run.status == 0 and "Warning" not in run.text, run.text
     run.output = project / site.host.replace(":", "_")
     assert sorted(site.targets) == sorted(["/", *targets, "/hidden.html"])
     assert site.hits[-1].time - site.hits[0].time < 8, "the template's delay of a second is not taken as a choice"
     assert site.hits[-1].headers["User-Agent"].startswith("mirrorbot/")
     assert b"BANNER" not in saved(run, "index.html") and b'href="../moved.html"' in saved(run, "index.html")
+    index = b"".join(path.read_bytes() for path in run.output.glob("_mirrorbot/search/*.js"))
+    assert b"Some text" in index and b"banner" not in index.lower()
     rows = rows_in(project / "items.jsonl")
     assert sorted(row["title"] for row in rows) == sorted(site.targets) and {row["tag"] for row in rows} == {"t"}
 

@@ -84,12 +84,11 @@ def _read_pages(mirror: Mirror, pages: list[Page], inverter: Inverter) -> None:
 
 
 def _content(mirror: Mirror, file: SavedFile) -> Content | None:
-    """What a file says, or None if it has been removed from the folder."""
+    """What a file says, or None if it has been removed. Its original may hold text that a `transform` took out."""
     url = mirror.catalog.url(file.id)
-    if file.is_page:
-        markup = decode(mirror.catalog.original(file.id), file.content_type, url)
-        return read_html(markup, is_xml=file.syntax is Syntax.XHTML)
     with suppress(FileNotFoundError), (mirror.root / file.path).open("rb") as opened:
+        if file.is_page:
+            return read_html(decode(opened.read(), file.content_type, url), is_xml=file.syntax is Syntax.XHTML)
         text = decode(opened.read(MOST_CHARACTERS), file.content_type, url)
         return read_text("" if "\0" in text else text)  # Some servers call every file text.
     return None

@@ -35,7 +35,7 @@ def _is_searched(file: SavedFile) -> bool:
 
 
 def _name(file: SavedFile) -> str:
-    return name_for(f"{__version__}\n{file.path}\n{file.content_type}\n".encode() + file.digest)
+    return name_for(f"{__version__}\n{file.path}\n{file.content_type}\n".encode() + (file.disk_digest or file.digest))
 
 
 def _links_to(catalog: Catalog, files: list[SavedFile]) -> Counter[bytes]:
