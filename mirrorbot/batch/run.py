@@ -55,6 +55,7 @@ class BatchRun:
         self._error: MirrorError | None = None
         self._stopped_by = ""
         self._results: dict[str, SiteResult] = {}
+        self._downloaded: dict[str, SiteResult] = {}  # for later steps alone: how each site's download had ended
         spider._hooks()  # Refuses a hook of the wrong form once, not for every site.
         wire_transport(spider.settings, job)
 
@@ -135,11 +136,28 @@ class BatchRun:
             raise MirrorError(f"{output} holds no batch: there is no {BATCH_LEDGER} in it.")
         self._ledger = ledger = Ledger(output / BATCH_LEDGER)
         listed = listed or [BatchSite(result.id, result.url) for result in ledger.results.values()]
+        if "download" not in job.steps:
+            return self._sites_with_copies(listed, ledger)
         sites = ledger.open_round(listed, job, self._spider.name)
         self._results = ledger.results
         if len(sites) < len(listed):
             logger.info("Continuing the last run, which finished %s.", counted(len(listed) - len(sites), "site"))
         return sites
+
+    def _sites_with_copies(self, listed: list[BatchSite], ledger: Ledger) -> list[BatchSite]:
+        """Later steps leave the ledger alone, so that a dead site stays failed and a stopped round can continue."""
+        self._downloaded = {site.id: ledger.results.get(site.id, SiteResult(site.id, site.url)) for site in listed}
+        self._results = {
+            result.id: SiteResult(result.id, result.url)
+            for result in self._downloaded.values()
+            if (result.files or result.status is None) and self._has_catalog(result)
+        }
+        if not self._results:
+            raise MirrorError(f"No site of the batch in {self._job.output} has a copy yet. Run the download step.")
+        return [site for site in listed if site.id in self._results]
+
+    def _has_catalog(self, result: SiteResult) -> bool:
+        return (self._job.output / result.id / CATALOG).is_file()
 
     async def _read_list(self, place: str) -> list[BatchSite]:
         if not self._list_url:
@@ -162,7 +180,7 @@ class BatchRun:
     def _note(self, result: SiteResult) -> None:
         self._results[result.id] = result
         try:
-            if self._ledger:
+            if self._ledger and not self._downloaded:
                 self._ledger.note(result)
         except OSError as error:
             self._error = explain(error, self._job.output)
@@ -172,12 +190,14 @@ class BatchRun:
 
     def _write_outputs(self, outcome: Outcome) -> None:
         job = self._job
+        troubled = {id: result for id, result in self._downloaded.items() if result.status != Status.DONE}
+        results = list((self._downloaded | self._results | troubled).values())
         try:
-            overview = write_overview(job.output, self.results, job.files.index_name)
+            overview = write_overview(job.output, results, job.files.index_name)
             if "archive" in job.steps and outcome.files and self._stopped_by != INTERRUPTION and not self._error:
                 from mirrorbot.outputs.archive import write_archive
 
-                copied = [result.id for result in self.results if (job.output / result.id / CATALOG).is_file()]
+                copied = [result.id for result in results if self._has_catalog(result)]
                 outcome.archive = str(write_archive(job.output, job.files.base_url, copied))
                 outcome.lines.append(f"Archive: {outcome.archive}")
         except (MirrorError, *STORAGE_ERRORS) as error:

@@ -105,8 +105,9 @@ def test_a_rerun_updates_the_others_although_one_is_dead(run, server):
 
 def test_later_steps_need_only_the_output(run):
     (run.folder / "out.tar.gz").unlink()
-    mirrorbot("run", "-o", "out", "--set", "steps=archive", folder=run.folder)
-    assert (run.folder / "out.tar.gz").is_file()
+    later = mirrorbot("run", "-o", "out", "--set", "steps=archive", folder=run.folder)
+    assert later.status == 0 and (run.folder / "out.tar.gz").is_file()
+    assert 'badge bad">failed' in (run.output / "index.html").read_text()
 
 
 def test_a_job_for_one_site_is_refused_there(run, server):
@@ -123,7 +124,8 @@ def test_an_interrupted_batch_resumes_and_leaves_finished_sites_alone(site):
         running.signal(signal.SIGINT)
         first = running.wait()
     assert first.status == 1 and "Stopped with 2 sites to go" in first.text
-    assert "unfinished" in (first.output / "index.html").read_text()
+    mirrorbot("run", "-o", "out", "--set", "steps=index", folder=folder)
+    assert (first.output / "index.html").read_text().count(">unfinished<") == 2
 
     site.forget()
     site.pages("/slow/1.html")
@@ -178,6 +180,25 @@ def test_bad_lines_are_named_before_anything_starts(site):
 def test_a_list_that_cannot_be_fetched_is_named(site):
     run = crawl({"batch": site.url("/missing.txt")})
     assert run.status == 1 and "missing.txt could not be fetched: it answers 404" in run.text
+
+
+def test_a_public_list_cannot_name_private_sites(site):
+    """`site` plays a proxy that answers for the public servers, and records whatever else is asked of it."""
+    with Site("127.0.0.2") as private:
+        site["http://list.test/"] = Reply(f"in|{private.url()}\nout|http://public.test/\n", "text/plain")
+        site["http://public.test/"] = page("Public")
+        run = crawl({"batch": "http://list.test/", "network": {"proxy": site.host}})
+    assert "1 done, 1 failed" in run.text or "1 failed, 1 done" in run.text, run.text
+    assert "private address" in run.text
+    assert not private.hits and not [hit for hit in site.hits if private.host in hit.target]
+
+
+def test_an_id_that_the_locale_cannot_spell_stops_no_other_site(site):
+    folder = folder_with_list(add_site(site, "a") + f"café|{site.url('/a/')}\n")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    run = crawl({"batch": "sites.txt", "steps": ["download", "archive"]}, folder=folder, env=ascii_only)
+    assert len(pages_of(run, "a")) == 3 and (folder / "out.tar.gz").is_file(), run.text
+    assert "use a UTF-8 locale" in run.text or (run.output / "café").is_dir()  # macOS names files in UTF-8 always.
 
 
 @pytest.mark.parametrize("name", ["sample", "batch"])
