@@ -80,6 +80,18 @@ def test_an_interrupted_dispatch_continues_and_reports_a_dead_site(node, site):
     assert not [target for target in site.targets if target.startswith("/quick/") or target == "/slow/"]
 
 
+def test_a_killed_dispatch_takes_up_the_jobs_that_it_left(node, site):
+    folder = folder_with_list(add_site(site, "left"))
+    released = hold(site, "/left/1.html")
+    command = ("dispatch", "--set", "batch=sites.txt", "--node", node.url)
+    with start_mirrorbot(*command, folder=folder):
+        wait_until(lambda: site.hits_for("/left/1.html"), 120)
+    released.set()
+    run = mirrorbot(*command, folder=folder)
+    assert run.status == 0 and rows_of(run)["left"][1:3] == ["done", "3"], run.text
+    assert len(site.targets) == 3
+
+
 def test_nodes_that_cannot_work_are_named(node, site):
     nodes = ("--node", f"127.0.0.1:{closed_port()}", node.url, "--project", "other")
     run = mirrorbot("dispatch", "--set", "batch=sites.txt", *nodes, folder=folder_with_list(add_site(site, "a")))
