@@ -28,6 +28,8 @@ class InputFile(Reader):
         try:
             path = Path(name).expanduser()
             file = path if path.is_absolute() else node.origin.folder.joinpath(name)
+            if isinstance(file, Path) and file.exists() and not file.is_file():
+                raise node.error(key, f"{file} is a folder or a pipe; name a saved file")
             if not file.is_file():
                 raise node.error(key, f"there is no file {file}")
         except (OSError, RuntimeError, ValueError) as error:

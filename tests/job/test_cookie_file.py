@@ -71,6 +71,10 @@ def test_a_wrong_file_is_explained_without_its_values(saved, expected):
     assert message.startswith("cookies.txt") and expected in message and "hunter2" not in message
 
 
+def test_a_folder_is_no_cookie_file():
+    assert "is a folder or a pipe" in refusal(load, START + "session.cookie_file: .")
+
+
 def test_a_wrong_file_is_refused_with_its_job():
     Path("cookies.txt").write_text("session=abc")
     assert "cookies.txt, line 1: expected domain" in refusal(load, START + "session.cookie_file: cookies.txt")
