@@ -59,6 +59,13 @@ def test_download_rules_drop_a_file_with_its_links_and_save_rules_keep_the_links
     assert saved(web.copy(rules=rules, folder=run.folder)) == kept
 
 
+@pytest.mark.parametrize(("avoids", "expected"), [(True, ["/"]), (False, ["/", "/logout"])])
+def test_avoid_actions_can_be_turned_off(web, avoids, expected):
+    web.hub("/", "/logout")
+    web.copy(network={"headers": {"X-Token": "abc123"}}, session={"avoid_actions": avoids})
+    assert web.asked == expected
+
+
 def test_a_denied_gigabyte_is_cut_off(web):
     def huge(content_type, headers):
         return lambda hit: Reply(itertools.repeat(bytes(10**5), GIGABYTE // 10**5), content_type, headers=headers)

@@ -159,6 +159,20 @@ def test_jobos_short_sleep_is_in_seconds():
     assert imported(jobo(tags(SleepTime=5))).network.delay == 5
 
 
+def test_sperowiders_other_name_for_the_default_target():
+    assert imported(SPEROWIDER.replace("default-target-name", "default-target")).limits.files == 20
+
+
+def test_itsucks_retries_and_a_proxy_that_is_off():
+    job = imported(
+        ITSUCKS.replace("</savePath>", "</savePath>" + tags(maxRetryCount=7)).replace(
+            tags(proxyEnabled="true"), tags(proxyEnabled="false")
+        )
+    )
+    assert (job.network.retries, job.network.proxy) == (7, None)
+    assert "switched off" in " ".join(job.notes)
+
+
 def test_jobos_file_asks_for_a_start():
     assert "-a start=" in refusal(load, jobo(), name="jobo.xml")
 
