@@ -17,7 +17,7 @@ from mirrorbot.store.mirror import Mirror
 from mirrorbot.store.records import SAVED, State
 
 
-def take_over(mirror: Mirror, job: Job) -> Profile:
+def take_over(mirror: Mirror, job: Job, *, transforms: bool) -> Profile:
     """Check that the job is for this mirror, and remember what reading the mirror will take."""
     catalog = mirror.catalog
     profile = catalog.profile()
@@ -46,6 +46,13 @@ def take_over(mirror: Mirror, job: Job) -> Profile:
             base_url=job.files.base_url,
             is_localized=False,
         )
+    elif "localize" in job.steps and profile.is_transformed and not transforms:
+        raise MirrorError(
+            f"The pages in {job.output} were edited by a spider's transform, which this would undo. "
+            "Localize them with that spider, or add the download step to do without it."
+        )
+    if "localize" in job.steps:
+        profile = replace(profile, is_transformed=transforms)
     profile = replace(profile, base_url=job.files.base_url or profile.base_url)
     catalog.remember(profile)
     return profile

@@ -85,7 +85,7 @@ class SiteCrawl:
 
     def _assemble(self, worker: Worker, hooks: Hooks, spider_name: str) -> None:
         job, mirror, catalog = self.job, self.mirror, self.mirror.catalog
-        profile = take_over(mirror, job)
+        profile = take_over(mirror, job, transforms=bool(hooks.transform))
         self.current_pass = current = open_pass(mirror, job, spider_name)
         self.scope = scope = Scope(job.changed({"start": list(profile.start)}) if job.start != profile.start else job)
         for start, destination in current.start_redirects:

@@ -38,7 +38,10 @@ class SessionMiddleware(MirrorMiddleware):
         return None if url == request.url else request.replace(url=url)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        if not Fetch.of(request).visit or isinstance(response, BodyFileResponse):
+        if isinstance(response, BodyFileResponse):
+            return response
+        if not Fetch.of(request).visit:
+            self.review.note_aside(response)
             return response
         return await self.review.of(request, response) or request.replace(dont_filter=True)
 

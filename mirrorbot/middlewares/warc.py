@@ -7,7 +7,7 @@ from pathlib import Path
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.http import BodyFileResponse, Headers, HtmlResponse, Response
+from scrapy.http import BodyFileResponse, Headers, HtmlResponse, Response, TextResponse
 
 from mirrorbot.middlewares.base import MirrorMiddleware
 from mirrorbot.net.body import ERROR_PAGE
@@ -30,7 +30,7 @@ class WarcMiddleware(MirrorMiddleware):
         from mirrorbot.outputs.redaction import Redaction
         from mirrorbot.outputs.warc import WarcFile
 
-        self._redaction = Redaction(self.job)
+        self._redaction = Redaction(self.job, self.network.secrets)
         about = {
             "robots": "classic" if self.job.network.robots else "ignore",
             "description": "Bodies are decompressed. Credentials, cookies, form data and session ids are left out.",
@@ -70,14 +70,14 @@ class WarcMiddleware(MirrorMiddleware):
         self._file.add(exchange)
 
     def _body(self, request: Request, response: Response) -> bytes | Path:
-        from mirrorbot.outputs.redaction import without_sessions
-
         if isinstance(response, BodyFileResponse):
             return Path(response.body_file)
         is_page = isinstance(response, HtmlResponse)
         if response.status >= 300 or request.method != "GET" or (is_page and not Fetch.of(request).visit):
             return self._redaction.echo(response.body)
-        return without_sessions(response.body, request.url) if is_page else response.body
+        return (
+            self._redaction.content(response.body, request.url) if isinstance(response, TextResponse) else response.body
+        )
 
 
 def _pairs(headers: Headers) -> list[tuple[str, str]]:

@@ -29,6 +29,7 @@ class Network:
         self.example_server: str | None = None
         self.received = 0  # bytes
         self.is_stopped = False
+        self.secrets: set[str] = set()  # the passwords and tokens of the forms sent so far
         self.session_number = 0  # logins begun
         self._ready_at = 0.0
         self._under_way: set[asyncio.Task[Any]] = set()

@@ -16,6 +16,7 @@ class Profile(Struct, frozen=True):
     base_url: str | None = None
     form_pages: dict[str, str] = {}  # for a login's action pattern, the page that had its form
     is_localized: bool = False  # False after a download step alone
+    is_transformed: bool = False  # by a subclass's hook, when it was last localized
     has_warc: bool = False  # whether the last finished pass was recorded
 
 

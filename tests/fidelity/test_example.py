@@ -63,3 +63,11 @@ def test_a_run_behind_a_proxy_gives_the_same_files(example):
     run = scrapy(*COMMAND, output="mirrors/site", env={"http_proxy": f"http://127.0.0.1:{closed_port()}"})
     assert run.status == 0, run.text
     assert run.saved == example.saved
+
+
+def test_editing_the_start_replaces_the_example(site, tmp_path):
+    site.pages("/")
+    scrapy(*COMMAND, folder=tmp_path)
+    run = scrapy(*COMMAND, "-a", f"start={site.url()}", folder=tmp_path, output="mirrors/site")
+    assert run.status == 0, run.text
+    assert run.saved == [f"{site.host.replace(':', '_')}/index.html"]
