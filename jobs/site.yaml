@@ -5,7 +5,6 @@
 # Put your site's address after `start`; nothing else is needed. Everything under that
 # address's folder is copied, with the images, styles and scripts that its pages use.
 # As it stands, the job copies a small example site that comes with mirrorbot.
-# An output holds one site, so delete that copy, or set `output`, before you copy yours.
 start: http://mirrorbot.localhost/
 
 # Fetch the files, point their links at each other, and build a search page.
