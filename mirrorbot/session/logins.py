@@ -38,6 +38,8 @@ class Logins:
         self._made: list[tuple[str, list[Entry]]] = []  # where each login begins, and its steps
         self._passed: list[Visit] = []  # whose replies are on their way to the catalog
         self.came_late = False  # whether the crawl had begun as a stranger
+        self.is_in_hook = False
+        self.hooks_last_page: Page | None = None
         self.gate = asyncio.Event()  # the crawl's requests wait while it is clear
         self.gate.set()
 
@@ -178,10 +180,16 @@ class Logins:
         return page
 
     async def _call_hook(self) -> None:
+        if not self._site.hooks.login:
+            return
+        self.is_in_hook, self.hooks_last_page = True, None
         try:
-            if self._site.hooks.login:
-                await self._site.hooks.login()
+            await self._site.hooks.login()
         except (Failed, Refused) as error:
             raise failure(True, reason_of(error)) from None
         except CloseSpider as closing:
             raise failure(True, closing.reason) from None
+        finally:
+            self.is_in_hook = False
+        if self.hooks_last_page:
+            self._submitter.learn_session(self.hooks_last_page)

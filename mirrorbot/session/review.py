@@ -63,9 +63,15 @@ class Review:
                 self._note_content(fetch, page, response)
         self.logins.note_passed(fetch)
         if isinstance(response, TextResponse):
-            body = self.url_sessions.removed_from(response.url, response.body)
+            cookies = b"; ".join([fetch.jar_cookies, *response.headers.getlist(b"Set-Cookie")])
+            body = self.url_sessions.removed_from(response.url, response.body, cookies)
             return response if body == response.body else response.replace(body=body)
         return response
+
+    def note_aside(self, response: Response) -> None:
+        """For a reply that is not the crawl's. The last that a `login` hook gets may hold the session's id."""
+        if self.logins.is_in_hook:
+            self.logins.hooks_last_page = page_of(response)
 
     async def renew_for(self, fetch: Fetch) -> None:
         """Log in again, if that is possible and has not been done since `fetch` was sent."""

@@ -53,7 +53,7 @@ class Submitter:
         self.pending.remove(entry)
         submission = entry.fill(form)
         secrets = entry.secrets(submission)
-        keep_out_of_logs({text for field in secrets for text in (field.value, submission.escaped(field.value))})
+        self._conceal({text for field in secrets for text in (field.value, submission.escaped(field.value))})
         is_first = entry not in self._sent
         self._sent.add(entry)
         if submission.is_login and is_first:
@@ -69,7 +69,8 @@ class Submitter:
             raise failure(submission.is_login, reason_of(error)) from None
         result = page_of(response)
         self._check(entry, form, page, response, result)
-        keep_out_of_logs(self._url_sessions.learn(result.url, result.links) if submission.is_login else set())
+        if submission.is_login:
+            self.learn_session(result)
         steps: list[Entry] = []
         # A second search is sent from the page that the first came from, not from its result.
         while (onward := self.first_on(result, unless_on=page)) and not steps:
@@ -79,6 +80,14 @@ class Submitter:
         if is_first and is_content and not steps:
             await self._record(entry, submission, response, visit)
         return [entry, *steps] if steps or submission.is_login else []
+
+    def learn_session(self, result: Page) -> None:
+        """Take up the id, if any, in the URLs of the page that a login has led to."""
+        self._conceal(self._url_sessions.learn(result.url, result.links))
+
+    def _conceal(self, secrets: set[str]) -> None:
+        keep_out_of_logs(secrets)
+        self._site.network.secrets.update(secrets)
 
     async def _result_of(self, entry: Entry, submission: Submission, page: Page) -> Response:
         response = await self._visitor.send(submission, page.url)

@@ -10,6 +10,8 @@ from mirrorbot.policy.urls import origin_of
 SHORTEST_ID = 6  # An ignored parameter with a shorter value is a setting, such as a language.
 _VALUE = rb"""[^&;/?#"'\s<>\\]+"""
 
+_LONG_COOKIE = re.compile(rb"(?<![^;\s])([\w.-]+)=([\w.%!+,:~-]{12,})")
+
 
 class UrlSessions:
     def __init__(self, own_params: Iterable[str]) -> None:
@@ -41,12 +43,14 @@ class UrlSessions:
         unnamed = {name: None for name, value in ids.items() if not session_params(f"?{name}={value}")}
         return with_session(without_params(url.encode(), unnamed).decode(), ids)
 
-    def removed_from(self, url: str, body: bytes) -> bytes:
-        ids = self._ids.get(origin_of(url), {})
-        body = without_params(body, ids)
-        for value in ids.values():
-            if len(value) >= 2 * SHORTEST_ID:  # What is left is in hidden fields and scripts.
-                body = body.replace(value.encode(), b"")
+    def removed_from(self, url: str, body: bytes, cookies: bytes = b"") -> bytes:
+        """`cookies` are the exchange's own. A server that is unsure of them repeats their id in its links."""
+        body = _without_ids(body, self._ids.get(origin_of(url), {}))
+        for name, value in _LONG_COOKIE.findall(cookies):
+            if value in body:
+                names = {name, *re.findall(rb"[?&;]([\w.-]{1,64})=%b" % re.escape(value), body)}
+                query = b"&".join(b"%b=%b" % (name, value) for name in names)
+                body = _without_ids(body, self._ids_in(f"?{query.decode()}"))
         return body
 
     def _ids_in(self, url: str) -> dict[str, str]:
@@ -61,6 +65,14 @@ def without_params(text: bytes, params: Mapping[str, str | None]) -> bytes:
         pair = rb"%b=%b" % (_escaped(name), rb"[^&;#]*" if value is None else _escaped(value) + rb"(?![\w%+-])")
         text = re.sub(rb"(?<=\?)%b(?:&amp;|&)|(?:&amp;|[?&;])%b" % (pair, pair), b"", text)
     return text
+
+
+def _without_ids(body: bytes, ids: Mapping[str, str]) -> bytes:
+    body = without_params(body, ids)
+    for value in ids.values():
+        if len(value) >= 2 * SHORTEST_ID:  # What is left is in hidden fields and scripts.
+            body = body.replace(value.encode(), b"")
+    return body
 
 
 def _params_of(url: str) -> dict[str, str]:
