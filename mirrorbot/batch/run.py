@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from msgspec.structs import replace
 from scrapy.exceptions import IgnoreRequest
@@ -28,7 +29,7 @@ from mirrorbot.net.fetch import Fetch
 from mirrorbot.net.network import Network
 from mirrorbot.outcome import Outcome, Status
 from mirrorbot.store.database import STORAGE_ERRORS, explain
-from mirrorbot.store.mirror import CATALOG
+from mirrorbot.store.mirror import CATALOG, Mirror
 from mirrorbot.store.names import BATCH_LEDGER, STATE_FOLDER
 from mirrorbot.wording import counted
 
@@ -188,6 +189,12 @@ class BatchRun:
         if result.status is not None:
             logger.info("%s: %s. %s", result.id, counted(result.files, "file"), result.headline)
 
+    def _base_url(self, site_id: str) -> str | None:
+        """The job's, or else the one that this site remembers from an earlier run."""
+        with Mirror.reading(self._job.output / site_id) as mirror:
+            remembered = mirror.catalog.profile().base_url
+        return self._job.files.base_url or (remembered and remembered.removesuffix(f"{quote(site_id)}/"))
+
     def _write_outputs(self, outcome: Outcome) -> None:
         job = self._job
         troubled = {id: result for id, result in self._downloaded.items() if result.status != Status.DONE}
@@ -198,7 +205,7 @@ class BatchRun:
                 from mirrorbot.outputs.archive import write_archive
 
                 copied = [result.id for result in results if self._has_catalog(result)]
-                outcome.archive = str(write_archive(job.output, job.files.base_url, copied))
+                outcome.archive = str(write_archive(job.output, self._base_url(copied[0]), copied))
                 outcome.lines.append(f"Archive: {outcome.archive}")
         except (MirrorError, *STORAGE_ERRORS) as error:
             outcome.status = Status.FAILED

@@ -107,6 +107,8 @@ def test_later_steps_need_only_the_output(run):
     (run.folder / "out.tar.gz").unlink()
     later = mirrorbot("run", "-o", "out", "--set", "steps=archive", folder=run.folder)
     assert later.status == 0 and (run.folder / "out.tar.gz").is_file()
+    with tarfile.open(run.folder / "out.tar.gz") as archive:
+        assert b'"https://copies.example/all/one/127.' in archive.extractfile("out/pages.csv").read()
     assert 'badge bad">failed' in (run.output / "index.html").read_text()
 
 
