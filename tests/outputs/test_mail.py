@@ -162,3 +162,9 @@ def test_a_mail_failure_is_reported_and_loses_nothing(site):
     run = crawl({"start": site.url(), "notify": notify})
     assert "(notify.smtp) was not sent" in run.text and "hunter2222" not in run.text
     assert run.names(site) == ["index.html"]
+
+
+def test_the_sender_can_be_named():
+    with postbox() as box:
+        send_outcome(Notify(("you@example.org",), Secret(box.url()), "bot@example.org"), DONE, None)
+    assert box.messages[0]["From"] == "bot@example.org"
