@@ -21,12 +21,15 @@ _identities: dict[tuple[str, ...], Identity] = {}
 _make_record = logging.getLogRecordFactory()
 
 
+def is_debugging(settings: BaseSettings) -> bool:
+    return settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG)
+
+
 def quieten(settings: BaseSettings) -> None:
     """Leave out Scrapy's own chatter, unless the user asked for the debug log."""
     settings.set("LOG_LEVEL", "INFO", "addon")
-    is_debugging = settings["LOG_LEVEL"] in ("DEBUG", logging.DEBUG)
-    settings.set("LOG_LEVELS", {"scrapy": "DEBUG" if is_debugging else "WARNING"}, "addon")
-    is_plain = not is_debugging and not settings["LOG_FILE"]
+    settings.set("LOG_LEVELS", {"scrapy": "DEBUG" if is_debugging(settings) else "WARNING"}, "addon")
+    is_plain = not is_debugging(settings) and not settings["LOG_FILE"]
     settings.set(
         "LOG_FORMAT", "%(message)s" if is_plain else "%(asctime)s [%(name)s] %(levelname)s: %(message)s", "addon"
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from scrapy import Spider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
+from mirrorbot.console.logs import is_debugging
 from mirrorbot.engine.job_settings import is_set_by_user
 from mirrorbot.job import Job
 
@@ -50,12 +51,12 @@ STANDS_IN_FOR = {
 HANDLER = "mirrorbot.net.handler.MirrorDownloadHandler"
 
 # The stock components that ours do not replace, each with the start of its settings' names. The plain spider leaves
-# out those whose settings nobody has touched, which saves importing and calling them.
+# out those whose settings nobody has touched, which saves importing and calling them. The debug log has them all.
 STOCK = {
     "DOWNLOADER_MIDDLEWARES_BASE": {
         "HttpAuthMiddleware": "HTTPAUTH_",
         "JsonValidationMiddleware": "JSONVALIDATION_",
-        "DownloaderStats": "",
+        "DownloaderStats": "DOWNLOADER_STATS",
         "HttpCacheMiddleware": "HTTPCACHE_",
     },
     "EXTENSIONS_BASE": {
@@ -138,7 +139,7 @@ def _is_extended(settings: BaseSettings, spider: Spider) -> bool:
 def _wanted_stock(name: str, settings: BaseSettings, spider: Spider) -> Iterable[str]:
     if getattr(spider, "allowed_domains", None):
         yield "OffsiteMiddleware"
-    if _is_extended(settings, spider):
+    if _is_extended(settings, spider) or is_debugging(settings):
         yield from STOCK[name]
     else:
         chosen = [setting for setting in settings if is_set_by_user(settings, setting)]

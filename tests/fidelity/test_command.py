@@ -25,6 +25,7 @@ def test_the_debug_log_is_there_on_request(origin):
     run = crawl({"start": origin.url()}, "-L", "DEBUG")
     assert run.status == 0
     assert any("DEBUG" in line and origin.url("/chapter-7.html") in line for line in run.text.splitlines())
+    assert "'downloader/request_count': 62" in run.text
 
 
 def test_a_start_needs_no_job_file(site):
