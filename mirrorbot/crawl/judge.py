@@ -1,5 +1,7 @@
 """The download and save rules, on a whole file."""
 
+from pathlib import Path
+
 from mirrorbot.crawl.verdicts import Verdict
 from mirrorbot.job import Rules
 from mirrorbot.links import decode
@@ -42,7 +44,7 @@ class Judge:
         if body is None and file.syntax:
             body = self._mirror.catalog.original(file.id)
         elif body is None:
-            path = fetch.partial if fetch.partial and not file.path else self._mirror.root / file.path
+            path = Path(fetch.partial) if fetch.partial and not file.path else self._mirror.root / file.path
             with path.open("rb") as disk:
                 body = disk.read(bounds.MAX_DOCUMENT_SIZE)
         return decode(body, file.content_type, fetch.url)

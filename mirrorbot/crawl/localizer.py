@@ -7,6 +7,7 @@ from hashlib import blake2b
 from itertools import filterfalse
 
 from msgspec import msgpack
+from msgspec.structs import replace
 
 from mirrorbot import __version__
 from mirrorbot.crawl import documents
@@ -23,7 +24,7 @@ from mirrorbot.store.mirror import Mirror
 from mirrorbot.store.records import LINK_BITS, SavedFile, State
 
 AS_SERVED = b"as served"
-EARLY_WRITERS = 8
+EARLY_WRITERS = 24
 
 
 class _Unsettled(Exception):
@@ -31,6 +32,10 @@ class _Unsettled(Exception):
 
     def __init__(self, id: int) -> None:
         self.id = id
+
+
+def _own_facts(file: SavedFile) -> int:
+    return hash((file.path, file.digest, file.content_type, file.written_for))
 
 
 class Localizer:
@@ -61,6 +66,7 @@ class Localizer:
         self._ready: deque[int] = deque()
         self._writers: set[asyncio.Task[None]] = set()
         self._is_final = False
+        self._written_early: dict[int, int] = {}  # by id, a hash of the document's own facts at the time
         self._catalog.db.execute("CREATE TEMP TABLE scan (id INTEGER PRIMARY KEY, packed BLOB NOT NULL)")
 
     def expect(self, id: int, packed_scan: bytes) -> None:
@@ -84,10 +90,22 @@ class Localizer:
         await self.pause()
         self._is_final = True
         self._profile = self._catalog.profile()
-        self._places.clear()
-        files = self._catalog.files.each("syntax IS NOT NULL" + ("" if self._is_on else " AND written_for IS NULL"))
+        every = self._catalog.files.each("syntax IS NOT NULL" + ("" if self._is_on else " AND written_for IS NULL"))
+        files = self._in_doubt(every)
         # More writers than the worker takes, so that this process does its share.
         await asyncio.gather(*(self._write_all(files) for _ in range(MOST_CALLS + 1)))
+
+    def _in_doubt(self, files: Iterator[SavedFile]) -> Iterator[SavedFile]:
+        """Pass over what this run has written for places that turned out to be the final ones."""
+        early, self._places = self._places, Memo(self._find_place)
+        trusted = {} if early.has_forgotten else self._written_early
+        moved = {link for link, place in early.items() if self._places[link] != place} if trusted else set()
+        del early
+        for file in files:
+            if trusted.get(file.id) != _own_facts(file) or (
+                moved and not moved.isdisjoint(self._catalog.links(file.id))
+            ):
+                yield file
 
     def _ready_files(self) -> Iterator[SavedFile]:
         while self._ready:
@@ -126,6 +144,8 @@ class Localizer:
         self._catalog.mark_written(file.id, size, digest, written_for)
         if digest != on_disk:
             self._mirror.staging.land_later(staged, file.path)
+        if not (self._is_final or self._places.has_forgotten or file.is_script):
+            self._written_early[file.id] = _own_facts(replace(file, written_for=written_for))
         await asyncio.sleep(0)
 
     async def _scanned(
@@ -153,7 +173,7 @@ class Localizer:
         id = link >> LINK_BITS
         if not self._is_final:
             for step in (id, *(redirect.target for redirect in self._catalog.redirects_from(id))):
-                if (visit := self._catalog.visits.get(step)) and visit.state == State.QUEUED:
+                if self._catalog.visits.count("id = ? AND state = ?", step, State.QUEUED):
                     raise _Unsettled(step)
         if destination := self._catalog.destination(id):
             file, fragment = destination

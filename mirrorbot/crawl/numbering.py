@@ -19,10 +19,12 @@ class Memo(dict[Key, Value]):
 
     def __init__(self, compute: Callable[[Key], Value]) -> None:
         self._compute = compute
+        self.has_forgotten = False
 
     def __missing__(self, key: Key) -> Value:
         if len(self) >= MOST_REMEMBERED:
             self.clear()
+            self.has_forgotten = True
         value = self[key] = self._compute(key)
         return value
 

@@ -25,7 +25,7 @@ class Requests:
 
     def for_visit(self, visit: Visit) -> Request:
         url = self._catalog.url(visit.id)
-        fetch = Fetch(visit, url, partial=self._mirror.partials / str(visit.id), inspectors=self._inspectors)
+        fetch = Fetch(visit, url, partial=f"{self._mirror.partials}/{visit.id}", inspectors=self._inspectors)
         fetch.known = self._catalog.file_of(visit.id)
         if fetch.known and self._trusts_files:
             fetch.is_conditional = self._mirror.has(fetch.known)

@@ -22,7 +22,7 @@ Arguments = TypeVarTuple("Arguments")
 WORTH_STARTING = 1 << 18  # bytes of documents; a smaller site is done before the process is up
 PIPE_SIZE = 1 << 20
 MOST_BYTES = 2 << 20  # of backlog, beyond which the crawl's own process lends a hand
-MOST_CALLS = 24
+MOST_CALLS = 64
 
 
 class Worker:

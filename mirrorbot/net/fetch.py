@@ -1,7 +1,6 @@
 """The one object that travels in `Request.meta`, and the ways in which a download ends badly."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Protocol
 
 from aiohttp import ClientMiddlewareType
@@ -30,7 +29,7 @@ class Fetch:
     known: SavedFile | None = None  # what an earlier run saved
     is_conditional: bool = False  # whether `known` may stand in for an unchanged body
     changed_by: float | None = None  # the latest that it can have changed, by a trusted sitemap
-    partial: Path | None = None  # where a large body goes; without it the body stays in memory
+    partial: str | None = None  # where a large body goes; without it the body stays in memory
     inspectors: tuple[Inspector, ...] = ()
     keep_at_most: int | None = None  # the rest of the body is not read
     obey_robots: bool = True

@@ -1,6 +1,7 @@
 """Scrapy's download handler for a mirror: it paces, streams to disk, and cuts off what is not wanted."""
 
 import asyncio
+import os
 from functools import partial
 from time import monotonic
 
@@ -48,7 +49,7 @@ class MirrorDownloadHandler(BaseDownloadHandler):
 
     async def _transfer(self, request: Request, host: Host) -> Response:
         fetch = Fetch.of(request)
-        earlier = PartialFile(fetch.partial) if fetch.partial else None
+        earlier = PartialFile(fetch.partial) if fetch.partial and os.access(fetch.partial, os.F_OK) else None
         rest = earlier.range_headers() if earlier else {}
         try:
             async with await self._ask(request, host, rest) as reply:
@@ -60,8 +61,8 @@ class MirrorDownloadHandler(BaseDownloadHandler):
                     return await self._unasked_range(request, reply)
         except Exception as error:
             failure = failure_for(error, is_proxied=bool(request.meta.get("proxy")))
-            if earlier and isinstance(error, Failed | Refused) and not getattr(error, "transient", False):
-                earlier.discard()
+            if fetch.partial and isinstance(error, Failed | Refused) and not getattr(error, "transient", False):
+                PartialFile(fetch.partial).discard()
             if failure is None:
                 raise
             raise failure from None

@@ -10,8 +10,8 @@ from pathlib import Path
 
 
 class PartialFile:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: str) -> None:
+        self.path = Path(path)
         self.hash = sha256()
         self._file: BufferedWriter | None = None
 

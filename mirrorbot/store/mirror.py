@@ -78,6 +78,8 @@ class Mirror:
 
     def holds(self, file: SavedFile, *, thorough: bool = False) -> bool:
         """Whether the file is on disk as it was written. Unless `thorough`, only a file that looks edited is read."""
+        if file.disk_size is None:
+            return False
         try:
             status = os.stat(f"{self.root}/{file.path}")
             is_untouched = not thorough and (status.st_mtime == file.modified or status.st_mtime <= file.checked)

@@ -12,10 +12,11 @@ else:
 __all__ = ["pack", "unpack", "zstd"]
 
 _OPTIONS: dict[int, int] = {zstd.CompressionParameter.compression_level: 1, zstd.CompressionParameter.checksum_flag: 1}
+_compressor = zstd.ZstdCompressor(options=_OPTIONS)  # Making one for each page would add a quarter.
 
 
 def pack(body: bytes) -> bytes:
-    return zstd.compress(body, options=_OPTIONS)
+    return _compressor.compress(body, zstd.ZstdCompressor.FLUSH_FRAME)
 
 
 def unpack(packed: bytes) -> bytes:

@@ -38,8 +38,12 @@ class Browser:
         self.failed = []  # those that did not load
         self.errors = []  # uncaught script errors
         self.context.on("request", lambda request: self.requests.append(request.url))
-        self.context.on("requestfailed", lambda request: self.failed.append(request.url))
+        self.context.on("requestfailed", self._note_failure)
         self.context.on("weberror", lambda event: self.errors.append(event.error.message))
+
+    def _note_failure(self, request):
+        if request.failure != "net::ERR_ABORTED":  # as when the page is left while it still loads
+            self.failed.append(request.url)
 
     def open(self, place):
         """A Playwright page that has loaded a URL, or a Path through file://."""
