@@ -35,6 +35,8 @@ def install_project():
         venv.create(VENV, with_pip=True)
     if not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", ".[test]"):
         sys.exit("The Python packages could not be installed; pip's message is above.")
+    # Where Python is told to cache no bytecode, each of the hundreds of crawls would compile the package again.
+    succeeds(PYTHON, "-m", "compileall", "-q", "mirrorbot")
 
 
 def missing_programs():
