@@ -83,6 +83,10 @@ class Frontier:
                 visit.state = State.SKIPPED
                 self._catalog.visits.put(visit)
 
+    def refusal_as_page(self, visit: Visit, url: str) -> Refusal | None:
+        """Why a redirect's target, which may have been let in as a download, is not wanted if it is a page."""
+        return self._scope.refusal_by_place(url, visit.kind) if visit.redirects and not visit.is_start else None
+
     def _walk(self, visit: Visit) -> None:
         if visit.state != State.REDIRECTED and (links := self._catalog.links(visit.id)):
             self._offer(visit, links)
@@ -134,7 +138,8 @@ class Frontier:
     def _refusal(self, url: str, way: Visit) -> Refusal | None:
         if way.nesting > bounds.MAX_NESTING:
             return TOO_NESTED
-        refusal = None if way.is_start else self._scope.refusal(url, way.kind, way.depth)
+        redirected_from = [self._catalog.url(hop.id) for hop in self._catalog.hops_before(way)]
+        refusal = None if way.is_start else self._scope.refusal(url, way.kind, way.depth, redirected_from)
         if refusal or way.redirects:
             return refusal
         refusal = self._budget.admit()
@@ -165,7 +170,8 @@ class Frontier:
         if visit.state in SAVED:
             file = self._catalog.files.get(visit.id)
             return file is not None and file.is_script and file.page_url is None
-        return visit.state == State.MISSED or (visit.state == State.SKIPPED and visit.key.startswith("rules."))
+        is_skipped_by_job = visit.state == State.SKIPPED and visit.key.startswith(("rules.", "scope.within"))
+        return is_skipped_by_job or visit.state == State.MISSED
 
     def _pass_on_gains(self) -> None:
         while self._to_walk:

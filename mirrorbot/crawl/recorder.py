@@ -78,7 +78,7 @@ class Recorder:
 
     async def _take_in(self, new: Arrival) -> SavedFile | None:
         visit, fetch, file = new.visit, new.fetch, new.file
-        if verdict := verdict_on_stray_page(file, visit, fetch) or self._judge.download(visit, fetch, file, new.body):
+        if verdict := self._verdict_on(new):
             await self.record_verdict(visit, fetch, verdict)
             return None
         if file.is_script:
@@ -92,6 +92,12 @@ class Recorder:
             await self.record_verdict(visit, fetch, (State.FAILED, flaw))
             return None
         return self._place(new, known, wanted)
+
+    def _verdict_on(self, new: Arrival) -> Verdict | None:
+        visit, fetch, file = new.visit, new.fetch, new.file
+        if file.is_page and (outside := self._frontier.refusal_as_page(visit, fetch.url)):
+            return State.SKIPPED, outside
+        return verdict_on_stray_page(file, visit, fetch) or self._judge.download(visit, fetch, file, new.body)
 
     def _flaw_of(self, new: Arrival, known: SavedFile) -> Refusal | None:
         has_end = new.fetch.is_size_declared or (not known.is_page and b"Transfer-Encoding" in new.response.headers)

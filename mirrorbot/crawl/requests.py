@@ -33,6 +33,5 @@ class Requests:
         return fetch.request(self._numbering.spelling(visit.id) or url, self._referer(visit))
 
     def _referer(self, visit: Visit) -> str | None:
-        for _ in range(visit.redirects):
-            visit = self._catalog.visits.get(visit.parent or 0) or visit
-        return self._catalog.url(visit.parent) if visit.parent else self._job.network.referer
+        page = [visit, *self._catalog.hops_before(visit)][-1].parent
+        return self._catalog.url(page) if page else self._job.network.referer

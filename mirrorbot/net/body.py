@@ -34,6 +34,7 @@ class Body:
         self._is_content = 200 <= reply.status < 300
         self._decoding = Decoding(",".join(reply.headers.getall("Content-Encoding", ())))
         self._pieces: list[bytes] = []
+        self._head = b""
         self._partial: PartialFile | None = None
         self._size = 0  # after decoding
         self._on_the_wire = 0
@@ -55,7 +56,7 @@ class Body:
             self._headers[b"Content-Length"] = self._size
             return BodyFileResponse(self._url, headers=self._headers, body_file=self._partial.path)
         body = b"".join(self._pieces)
-        response_class = _RESPONSE_CLASSES.get(syntax_of(self._mime, self._url, body[:SNIFFED]), TextResponse)
+        response_class = _RESPONSE_CLASSES.get(self._syntax, TextResponse)
         if response_class is Response and (self._mime.startswith("text/") or self._mime.endswith(("json", "xml"))):
             response_class = TextResponse
         response = response_class(self._url, status=self._reply.status, body=body)
@@ -117,21 +118,25 @@ class Body:
             self._partial.write(piece)
         else:
             self._pieces.append(piece)
+            self._head += piece[: SNIFFED - len(self._head)]
         if self._size > IN_MEMORY:
             self._check_size(self._size)
             if not self._partial and self._fetch.partial and not self._stays_in_memory():
                 self._spill(PartialFile(self._fetch.partial))
 
+    @property
+    def _syntax(self) -> Syntax | None:
+        return syntax_of(self._mime, self._url, self._head)
+
     def _stays_in_memory(self) -> bool:
-        syntax = syntax_of(self._mime, self._url, b"".join(self._pieces[:16])[:SNIFFED])
+        syntax = self._syntax
         # XML is only read for its links, and may as well be a database dump.
         return syntax is not None and (syntax is not Syntax.FEED or self._size <= bounds.MAX_DOCUMENT_SIZE // 4)
 
     def _check_size(self, size: int) -> None:
-        if size > bounds.MAX_DOCUMENT_SIZE and not self._partial:
-            syntax = syntax_of(self._mime, self._url, b"".join(self._pieces[:16])[:SNIFFED])
-            if not self._fetch.partial or syntax not in (None, Syntax.FEED):
-                raise Failed(f"the document is larger than the limit of {bounds.MAX_DOCUMENT_SIZE >> 20} MiB")
+        is_too_large = size > bounds.MAX_DOCUMENT_SIZE and not self._partial
+        if is_too_large and not (self._fetch.partial and self._syntax in (None, Syntax.FEED)):
+            raise Failed(f"the document is larger than the limit of {bounds.MAX_DOCUMENT_SIZE >> 20} MiB")
         if self._decoding and size > max(bounds.RATIO_FLOOR, self._on_the_wire * bounds.MAX_DECOMPRESSION_RATIO):
             raise Failed(f"the body unpacks to over {bounds.MAX_DECOMPRESSION_RATIO} times its size")
         if size > bounds.MAX_UNSIZED_SIZE and self._reply.content_length is None:

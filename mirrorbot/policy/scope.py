@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from mirrorbot.job.patterns import TextPatterns, UrlPatterns
@@ -11,6 +11,7 @@ from mirrorbot.links.kinds import Kind
 from mirrorbot.policy.areas import StartAreas
 from mirrorbot.policy.bounds import MAX_URL_LENGTH
 from mirrorbot.policy.calendars import calendar_steps
+from mirrorbot.policy.downloads import names_a_download
 from mirrorbot.policy.echoes import Echoes
 from mirrorbot.policy.refusal import Refusal
 from mirrorbot.policy.rules import Facts, RuleList
@@ -52,7 +53,7 @@ class Scope:
     def contains(self, url: str) -> bool:
         return self._outside(url) is None or url in self._starts.chains
 
-    def refusal(self, url: str, kind: Kind, depth: int) -> Refusal | None:
+    def refusal(self, url: str, kind: Kind, depth: int, redirected_from: Sequence[str] = ()) -> Refusal | None:
         """Why this URL is not to be requested. `depth` includes the cost of the link to it."""
         if len(url) > MAX_URL_LENGTH:
             return TOO_LONG
@@ -60,11 +61,21 @@ class Scope:
             return None
         # Depth comes last: it is the one verdict that a shorter way to the URL can still change.
         return (
-            self._by_place(url, kind)
+            self.refusal_by_place(url, kind, redirected_from)
             or self._by_traps(url, kind)
             or self._by_rules(url, kind)
             or self._by_depths(url, kind, depth)
         )
+
+    def refusal_by_place(self, url: str, kind: Kind, redirected_from: Sequence[str] = ()) -> Refusal | None:
+        # A download that the site hands on to a file store is the site's own, as a picture from there is.
+        is_handed_on = bool(redirected_from) and any(map(names_a_download, (url, *redirected_from)))
+        if (kind != Kind.PAGE or is_handed_on) and self._options.requisites == "anywhere":
+            return None
+        outside = self._outside(url)
+        if outside is None or url in self._starts.chains or (self._attachments and self._attachments.matches(url)):
+            return None
+        return outside if kind == Kind.PAGE else FOREIGN_REQUISITE
 
     def endless_links(self, url: str, links: Collection[str], body: bytes) -> dict[str, Refusal]:
         """Those of a page's links to other pages that lead into a trap from here. From elsewhere they may be sound."""
@@ -83,14 +94,6 @@ class Scope:
 
     def revisits(self, url: str) -> bool:
         return bool(self._revisit) and self._revisit.matches(url)
-
-    def _by_place(self, url: str, kind: Kind) -> Refusal | None:
-        if kind != Kind.PAGE and self._options.requisites == "anywhere":
-            return None
-        outside = self._outside(url)
-        if outside is None or (self._attachments and self._attachments.matches(url)):
-            return None
-        return outside if kind == Kind.PAGE else FOREIGN_REQUISITE
 
     def _by_traps(self, url: str, kind: Kind) -> Refusal | None:
         # A picture leads nowhere, and picture stores have paths such as /a/a/a/a/.

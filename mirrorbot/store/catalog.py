@@ -125,6 +125,13 @@ class Catalog:
             visit = way[parent.id] = parent
         return list(reversed(way.values()))
 
+    def hops_before(self, visit: Visit) -> list[Visit]:
+        """The visits whose redirects have led to `visit`, the latest first."""
+        hops = [visit]
+        while len(hops) <= visit.redirects and (parent := self.visits.get(hops[-1].parent or 0)):
+            hops.append(parent)
+        return hops[1:]
+
     def mark_written(self, id: int, size: int, digest: bytes, written_for: bytes) -> None:
         query = "UPDATE file SET disk_size = ?, disk_digest = ?, written_for = ? WHERE id = ?"
         self.db.execute(query, (size, digest, written_for, id))

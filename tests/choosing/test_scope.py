@@ -78,6 +78,29 @@ def test_attachments_and_frames_come_from_anywhere_and_lead_nowhere(web):
     assert run.follow(f"{HOME}/", f"{outside}/A.PDF?dl=1").read_bytes() == b"%PDF-1.4"
 
 
+@pytest.mark.parametrize("requisites", ["anywhere", "in_scope"])
+def test_a_download_that_is_handed_on_to_a_file_store_is_copied(web, requisites):
+    store = "http://store.test"
+    web.page("/", links("/get?id=1", "/Tool.ZIP", "/away", "/fake.pdf", f"{store}/direct.pdf"))
+    web["/get?id=1"] = redirect(f"{store}/paper.pdf?signature=1")
+    web[f"{store}/paper.pdf?signature=1"] = Reply(b"%PDF-1.4", "application/pdf")
+    web["/Tool.ZIP"] = redirect(f"{store}/nearest")
+    web[f"{store}/nearest"] = redirect("/blob/7")
+    web[f"{store}/blob/7"] = Reply(b"PK\x03\x04", "application/zip")
+    web["/away"] = redirect(f"{store}/v1.2")
+    web["/fake.pdf"] = redirect(f"{store}/viewer")
+    web.page(f"{store}/viewer", links("/further.pdf"))
+    run = web.copy(scope={"requisites": requisites})
+    outside = [url.removeprefix(store) for url in web.asked if url.startswith(store)]
+    if requisites == "in_scope":
+        assert outside == []
+    else:
+        assert outside == ["/blob/7", "/nearest", "/paper.pdf?signature=1", "/viewer"]
+        assert run.follow(f"{HOME}/", "/get?id=1").read_bytes() == b"%PDF-1.4"
+        assert run.follow(f"{HOME}/", "/Tool.ZIP").read_bytes() == b"PK\x03\x04"
+    assert not list(run.output.rglob("viewer*")) and f'"{HOME}/fake.pdf"' in run.file(f"{HOME}/").read_text()
+
+
 def sitemap(kind, *targets):
     root = "sitemapindex" if kind == "sitemap" else "urlset"
     entries = "".join(f"<{kind}><loc>{HOME}{target}</loc></{kind}>" for target in targets)
