@@ -42,9 +42,10 @@ def verdict_on_stray_page(file: SavedFile, visit: Visit, fetch: Fetch) -> Verdic
     """Some servers answer every path with a page, whose own pictures and styles would then branch without end."""
     if not file.is_page or fetch.known:
         return None
-    is_only_loaded = visit.kind == Kind.REQUISITE and visit.nesting > 0
-    is_stray = visit.kind == Kind.GUESS or (
-        is_only_loaded and (visit.nesting > _DEEPEST_LOADED_PAGE or promises_no_page(path_and_query(fetch.url)[0]))
+    path = path_and_query(fetch.url)[0]
+    is_only_loaded = visit.kind in (Kind.REQUISITE, Kind.GUESS) and visit.nesting > 0
+    is_stray = (visit.kind == Kind.GUESS and not path.endswith(".html")) or (
+        is_only_loaded and (visit.nesting > _DEEPEST_LOADED_PAGE or promises_no_page(path))
     )
     return (State.BROKEN, PAGE_FOR_FILE) if is_stray else None
 

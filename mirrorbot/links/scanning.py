@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from mirrorbot.links.charsets import Source, characters
 from mirrorbot.links.css import scan_css
+from mirrorbot.links.doxygen import scan_doxygen
 from mirrorbot.links.feeds import scan_feed
 from mirrorbot.links.kinds import Kind, Syntax
 from mirrorbot.links.manifests import scan_manifest
@@ -43,13 +44,13 @@ def scan(
         if markup.has_scripts and syntax is not Syntax.SVG and result.kinds.count(Kind.PAGE) < _FEW_LINKS:
             result.script_shell = is_script_shell(markup, source)
     else:
-        result = packer.pack(_find(source, syntax, page_url or "", base))
+        result = packer.pack(_find(source, url, syntax, page_url or "", base))
     if texts:
         result.texts, result.labels = texts_and_labels(len(result.urls), anchors, source)
     return result
 
 
-def _find(source: Source, syntax: Syntax, page_url: str, base: str) -> Spots:
+def _find(source: Source, url: str, syntax: Syntax, page_url: str, base: str) -> Spots:
     if syntax is Syntax.CSS:
         return Spots(source.declare_css(), scan_css(source.text))
     if syntax is Syntax.FEED:
@@ -57,7 +58,7 @@ def _find(source: Source, syntax: Syntax, page_url: str, base: str) -> Spots:
     if syntax is Syntax.MANIFEST:
         return Spots(scan_manifest(source.text))
     script = Script(source.text, base or page_url, has_base=bool(base))
-    spots = Spots(script.spots())
+    spots = Spots(script.spots(), scan_doxygen(source.text, url))
     if script.depends_on_charset:
         source.declare_script()
     return spots

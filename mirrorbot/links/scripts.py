@@ -26,11 +26,13 @@ _FETCH = re.compile(r"\b(?:fetch|getJSON)\s*\($")
 _NAVIGATION = re.compile(r"(?:\blocation(?:\.href)?\s*=|(?:\blocation\.(?:assign|replace)|\bwindow\.open)\s*\()$")
 _LOADING = re.compile(r"""(?i)(?:src|href|url|script|style|sheet|css|js|load|worker)\w*["']?\s*[=:(,]\s*\[?$""")
 _MENU_ENTRY = re.compile(r"""[{,]\s*["']?(?:url|href|link)["']?\s*:$""")
+_AFTER_FOLDER = re.compile(r"(?i)(?:path|root|base|dir|folder|url)\s*\+$")
 _STARTS_VALUE = re.compile(r"(?:[(,\[:?]|(?<![=!<>+])=|=>|\|\||&&|(?<![\w$.])return)$")
 _INSPECTING = re.compile(
     r"(?:\.(?:(?:last)?[iI]ndexOf|includes|(?:starts|ends)With|replace(?:All)?|split|match|search|test|has|concat|join)"
     r"|require\w*|\bdefine|\bRegExp)\s*\(\s*\[?$|(?<!return)[\w$)\]]\[$"
 )
+_NAME = re.compile(r"""\w[\w./-]*+(?=["']|\Z)""")
 # These look at the code after it.
 _GAP = r"(?>\s|/\*[^*]{0,200}\*/|//[^\n]{0,200}\n)*+"
 _ENDS_VALUE = re.compile(
@@ -100,6 +102,7 @@ class Script:
                 yield from url_spot(value, Kind.PAGE)
         elif may_hold_guess(value):
             yield from self._read_value(value, literal)
+            yield from _beside_script(value, before)
 
     def _read_value(self, value: str, literal: Literal) -> Iterator[Spot]:
         """A literal counts if it is a value of its own: not a key, a comparison's side or the end of a longer URL."""
@@ -136,3 +139,9 @@ class Script:
         if rewrite and (self._has_base or "?" in url or re.match(r"(?i)/|https?:", url)):
             return changed(spots, bases=(self._page_url,), form=Form.SHARED, escapes=self._text[literal.end])
         return changed(spots, bases=(self._page_url,), form=Form.FIXED)
+
+
+def _beside_script(value: str, before: str) -> Iterator[Spot]:
+    """A name that is added to a folder. Scripts that come with pictures are told the way to their own."""
+    if _AFTER_FOLDER.search(before) and (name := _NAME.match(value)) and names_asset(name[0]):
+        yield from url_spot(name[0], Kind.GUESS, Form.FIXED)

@@ -32,6 +32,8 @@ SHAPES = {
         ('a="a.png ', "src=", '"'),
         ("a='", '<a href="/~/" <a  ', "'"),
         ("fetch(", " ", ")"),
+        *(('var a =\n[\n [ "', piece, "") for piece in ('", "a', '", "a~", "b~" ]', "var NAVTREEINDEX = [")),
+        ("var indexSectionsWithContent = {", '\n 1: "a"', "var indexSectionNames = {"),
     ],
     Syntax.MANIFEST: [("", piece, "") for piece in ("{", '"\\', '{"src":')],
     Syntax.FEED: [("<rss>", piece, "") for piece in ("<link>", "<link><!--", "<link>/~</link>")],

@@ -145,3 +145,17 @@ def test_a_web_app_manifest():
     manifest = '{"name": "/no", "start_url": "/", "icons": [{"src": "\\/a.png", "type": "image/png"}]}'
     assert found_kinds(manifest, Syntax.MANIFEST) == [("/", Kind.MENTION), ("/a.png", Kind.REQUISITE)]
     assert json.loads(localized(manifest, Syntax.MANIFEST))["icons"][0]["src"] == "../a.png"
+
+
+@pytest.mark.parametrize(
+    ("code", "paths"),
+    [
+        ("a.src = relPath +\n 'img/a.png'", ["/js/img/a.png"]),
+        ("""html('<img src="' + node.base + 'a.svg" alt="">')""", ["/js/a.svg"]),
+        ("a.src = name + 'small.png'", []),
+        ("a.src = basePath + '.min.js'", []),
+        ("a.src = basePath + 'a.png.txt'", []),
+    ],
+)
+def test_a_name_after_a_folders_variable_is_tried_beside_the_script(code, paths):
+    assert found_kinds(code, Syntax.SCRIPT, **SCRIPT) == [(path, Kind.GUESS) for path in paths]
