@@ -18,6 +18,8 @@ from mirrorbot.outputs.report import write_report
 from mirrorbot.store.names import OUTPUTS_FOLDER
 from mirrorbot.store.records import State
 
+WORTH_A_THREAD = 1000  # URLs. In a batch, a thread trades the interpreter lock with the other sites at every query.
+
 
 async def finish(site: SiteCrawl) -> Outcome:
     """Raises what has stopped the crawl, if that leaves nothing to do."""
@@ -35,7 +37,8 @@ async def finish(site: SiteCrawl) -> Outcome:
         await site.localizer.finish()
         mirror.catalog.remember(replace(mirror.catalog.profile(), is_localized="localize" in job.steps))
     site.end_commits()
-    outcome = await asyncio.to_thread(_write_outputs, site)
+    is_quick = not {"index", "archive"} & set(job.steps) and mirror.catalog.visits.count() < WORTH_A_THREAD
+    outcome = _write_outputs(site) if is_quick else await asyncio.to_thread(_write_outputs, site)
     if is_whole and current.stopped_by != INTERRUPTION:
         close_pass(mirror, job, current)
     site.commit_or_raise()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import dropwhile, zip_longest
 from typing import TYPE_CHECKING
 from urllib.parse import unquote_plus
@@ -42,8 +43,9 @@ class Sampler:
             (_whole_words(SKIP_WORDS[category]), Refusal("sample.skip", f"a sample skips links to {category}"))
             for category in sample.skip
         ]
+        self.skips = lru_cache(maxsize=2048)(self._skips)  # Menus repeat on every page.
 
-    def skips(self, url: str, text: str) -> Refusal | None:
+    def _skips(self, url: str, text: str) -> Refusal | None:
         if self._sample.text_links_only and not text.strip():
             return NOT_A_TEXT_LINK
         words = " | ".join(_BETWEEN_WORDS.sub(" ", part).lower() for part in (text, *self._own_parts(url)))
