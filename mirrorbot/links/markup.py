@@ -33,7 +33,8 @@ _STRUCTURAL = RAW_TEXT | {"svg", "math", "noscript", "base", "meta", "link"}
 
 class Anchor(NamedTuple):
     spot: int  # its number among the spots
-    tag: Tag
+    tag: Tag | None  # None for a plain link, which is parsed only if it has no text
+    start: int
     content: int  # where its content starts
 
 
@@ -98,12 +99,14 @@ class Markup:
             if self._xml or self._foreign.open:
                 steps = next_tag(xml=self._xml)
             else:
-                steps = next_in_html(plain_links=not (self.base or self._wants_anchors))
+                steps = next_in_html(plain_links=not self.base)
             for token in steps.finditer(text, position, limit):
                 if token.lastgroup != "link":
                     break
-                add_offsets((token.start(1), token.end(1), token.end(2)))
-                add_reference(_plain_link(token[1]))
+                if self._wants_anchors:
+                    self.anchors.append(Anchor(len(self.spots.references), None, token.start("plain"), token.end()))
+                add_offsets((token.start(2), token.end(2), token.end(3)))
+                add_reference(_plain_link(token[2]))
             if not token.lastgroup:
                 return
             position = token.end()
@@ -122,7 +125,8 @@ class Markup:
         tag, element, spots, removal = parse(self._text[start:end], self._xml)
         if self._wants_anchors and element in ("a", "area"):
             first = len(self.spots.references)
-            self.anchors += [Anchor(first + n, tag, end) for n, spot in enumerate(spots) if spot[3].kind is Kind.PAGE]
+            links = [number for number, spot in enumerate(spots, first) if spot[3].kind is Kind.PAGE]
+            self.anchors += [Anchor(number, tag, start, end) for number in links]
         self.spots.add(spots, start)
         if removal:
             closing = END_TAG.match(self._text, end, limit) if self._xml and not tag.self_closing else None

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from mirrorbot.links.charsets import Source, characters
 from mirrorbot.links.markup import Anchor, Markup
@@ -29,13 +30,16 @@ def _visible(markup: str, charset: str) -> str:
     return " ".join(html.unescape(re.sub(r"&#\d{9,}", "\ufffd", characters(markup, charset))).split())
 
 
+_visible_cached = lru_cache(maxsize=4096)(_visible)
+
+
 def texts_and_labels(count: int, anchors: Iterable[tuple[int, Anchor]], source: Source) -> tuple[list[str], list[str]]:
     """For each of `count` URLs, the first text and the most telling label of the anchors that bear its number."""
     texts, labels = [""] * count, [""] * count
     for number, anchor in anchors:
         if number < 0:
             continue
-        method = anchor.tag.keyword("data-method") or anchor.tag.keyword("data-turbo-method")
+        method = (tag.keyword("data-method") or tag.keyword("data-turbo-method")) if (tag := anchor.tag) else ""
         acts = method not in ("", "get")
         if acts or not texts[number]:
             text, label = _text_and_label(anchor, source)
@@ -49,12 +53,13 @@ def texts_and_labels(count: int, anchors: Iterable[tuple[int, Anchor]], source: 
 
 def _text_and_label(anchor: Anchor, source: Source) -> tuple[str, str]:
     """The visible text of a link, and the best name that it has."""
-    tag, content = anchor.tag, ""
-    if tag.name != "area":
+    content = ""
+    if not anchor.tag or anchor.tag.name != "area":
         end = _LINK_END.search(source.text, anchor.content, anchor.content + _REACH)
         content = source.text[anchor.content : end.start() if end else anchor.content + _REACH]
-    label = text = _visible(content, source.charset)
+    label = text = _visible_cached(content, source.charset)
     if not text:
+        tag = anchor.tag or Tag(source.text[anchor.start : anchor.content])
         image = _IMAGE.search(content)
         names = [tag.value("aria-label"), tag.value("title"), (Tag(image[0]) if image else tag).value("alt")]
         label = next((words for name in names if name and (words := " ".join(name.text.split()))), "")

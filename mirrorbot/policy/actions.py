@@ -1,6 +1,7 @@
 """Links that a logged-in crawl must not follow, because following one ends the session or changes something."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote, unquote_plus
 
 from mirrorbot.policy.identity import TOKEN_PARAMETERS
@@ -59,6 +60,7 @@ _SCRIPT_ENDING = re.compile(r"\.(?:php\d?|aspx?|ashx|jspa?|do|action|cgi|pl|cfm|
 _LONGEST_NAME = 60
 
 
+@lru_cache(maxsize=8192)
 def action_of(url: str, label: str) -> Refusal | None:
     """Judge a link by its URL and its text. A label starts with "[delete] " or the like if the link has that method."""
     path, query = path_and_query(url)

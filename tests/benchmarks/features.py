@@ -5,9 +5,11 @@ A FOLDER holds a static site with an index.html. With none, three awkward sites 
 
 import json
 import sys
+import time
 from pathlib import Path
 
 from tests.benchmarks.measure import MIRRORBOT, SCRAPY, measure, nginx, scratch
+from tests.many.scrapyd import Scrapyd
 from tests.support import links, page
 
 SUBCLASS = """
@@ -42,18 +44,29 @@ def folder_of_50_000_files(folder):
         (folder / name).write_text(name)
 
 
-def commands(url):
-    def job(output, **keys):
-        return json.dumps({"start": url, "output": output, "scope": {"requisites": "in_scope"}} | keys)
+def job(url, output, **keys):
+    return json.dumps({"start": url, "output": output, "scope": {"requisites": "in_scope"}} | keys)
 
+
+def seconds_on_scrapyd(url, output):
+    """From scheduling the job to hearing that it has finished."""
+    with Scrapyd() as node:
+        node.deploy()
+        began = time.monotonic()
+        node.log_when_finished(node.schedule(job=job(url, str(output))))
+        return time.monotonic() - began
+
+
+def commands(url):
     def run(output="copy", **keys):
-        return [*MIRRORBOT, "run", job(output, **keys)]
+        return [*MIRRORBOT, "run", job(url, output, **keys)]
 
     return {
-        "scrapy crawl": [*SCRAPY, "crawl", "mirror", "-a", f"job={job('crawled')}"],
+        "scrapy crawl": [*SCRAPY, "crawl", "mirror", "-a", f"job={job(url, 'crawled')}"],
         "mirrorbot run": run(),
-        "a subclass with parse_page": [*SCRAPY, "runspider", "titles.py", "-a", f"job={job('titles')}", "-o", "t.jl"],
+        "a subclass with parse_page": [*SCRAPY, "runspider", "titles.py", "-a", f"job={job(url, 'sub')}", "-o", "t.jl"],
         "100 rules": run("ruled", rules=HUNDRED_RULES),
+        "logged in": run("private", network={"headers": {"Authorization": "Bearer token"}}),
         "with a WARC": run("recorded", files={"warc": True}),
         "update": run(),
         "update and prune": run(update={"prune": True}),
@@ -78,6 +91,8 @@ def time_features(name, site):
         for feature, command in commands(server.url).items():
             seconds, megabytes = measure(*command, folder=folder)
             print(f"  {feature:28} {seconds:6.2f} s {megabytes:5.0f} MB {server.take_log()[0]:7,} URLs", flush=True)
+        seconds = seconds_on_scrapyd(server.url, folder / "deployed")
+        print(f"  {'Scrapyd':28} {seconds:6.2f} s {server.take_log()[0]:16,} URLs", flush=True)
 
 
 def main():
