@@ -33,8 +33,8 @@ def serve(folder: Path, port: int | None, say: Callable[[str], None]) -> None:
     elif not mirrors and not _is_unpacked_archive(folder):
         Mirror.require(folder)
     with _listen(port) as listener:
-        say(f"Serving {folder} at http://127.0.0.1:{listener.getsockname()[1]}/ (Ctrl-C stops it)")
-        asyncio.run(_answer_on(listener, _Handler(folder, say)))
+        greeting = f"Serving {folder} at http://127.0.0.1:{listener.getsockname()[1]}/ (Ctrl-C stops it)"
+        asyncio.run(_answer_on(listener, _Handler(folder, say), lambda: say(greeting)))
 
 
 def _is_unpacked_archive(folder: Path) -> bool:
@@ -51,12 +51,13 @@ def _listen(port: int | None) -> socket.socket:
         raise MirrorError(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from None
 
 
-async def _answer_on(listener: socket.socket, handler: "_Handler") -> None:
+async def _answer_on(listener: socket.socket, handler: "_Handler", on_ready: Callable[[], None]) -> None:
     server = web.Server(handler.respond, access_log=None, max_line_size=_LONGEST_LINE, max_field_size=_LONGEST_LINE)
     runner = web.ServerRunner(server, shutdown_timeout=0.1)
     await runner.setup()
     try:
         await web.SockSite(runner, listener).start()
+        on_ready()
         await asyncio.Event().wait()
     finally:
         await runner.cleanup()
