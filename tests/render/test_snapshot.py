@@ -146,6 +146,23 @@ def test_nothing_is_left_to_run(copy):
     assert not [word for word in ("<script", "onclick", "Enable scripts") if word in text]
 
 
+def test_a_reply_that_the_page_is_still_reading_is_waited_for(site):
+    # The stream stands for a busy browser: it ends after some frames, with no timer or request to show for it.
+    script = """
+    let frames = 45;
+    const slow = new ReadableStream({
+      start: function tick(stream) {
+        if (frames--) return void requestAnimationFrame(() => tick(stream));
+        stream.enqueue(new TextEncoder().encode("Read at " + "last"));
+        stream.close();
+      },
+    });
+    new Response(slow).text().then((text) => document.body.append(text));
+    """
+    site["/"] = scripted(script, "<p>Waiting</p>")
+    assert "Read at last" in crawl({"start": site.url("/"), "render": True}).file(site.url("/")).read_text()
+
+
 def test_lazy_content_appears(copy, browser):
     tab = browser.open(copy("/lazy.html"))
     assert tab.locator("h2").all_inner_texts() == ["Part 1", "Part 2", "Part 3"]

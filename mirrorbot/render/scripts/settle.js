@@ -93,7 +93,7 @@ async function advance() {
   for (const element of findPanes()) {
     if (await scrollOn(element)) return false;
   }
-  return true;
+  return !awaitedReplies;
 }
 
 /** Scrolls back to the top, where a visitor begins. */

@@ -66,6 +66,27 @@ const changes = new MutationObserver(() => (lastChange = now()));
 const watchChanges = (root) => changes.observe(root, { subtree: true, childList: true, characterData: true });
 watchChanges(document);
 
+// The crawl hears of a request only after the page has made it, and is done with it before the page has read the reply.
+let awaitedReplies = 0;
+function noteAwaited(promise) {
+  const end = () => {
+    awaitedReplies--;
+    lastChange = now();
+  };
+  awaitedReplies++;
+  promise.then(end, end);
+  return promise;
+}
+intercept(window, "fetch", (original) => noteAwaited(original()));
+for (const name of ["json", "text", "blob", "arrayBuffer"]) {
+  intercept(Response.prototype, name, (original) => noteAwaited(original()));
+}
+intercept(XMLHttpRequest.prototype, "send", (original, _, request) => {
+  original();
+  if (request.readyState === request.DONE) return;
+  noteAwaited(new NativePromise((resolve) => request.addEventListener("loadend", resolve, { once: true })));
+});
+
 const shadowRoots = new WeakMap(); // closed ones too
 const shadowRootOf = (element) => element.shadowRoot ?? shadowRoots.get(element);
 intercept(Element.prototype, "attachShadow", (original, _, host) => {
