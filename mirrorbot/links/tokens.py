@@ -25,7 +25,10 @@ _DULL_META = 'meta name="(?:keywords|description|viewport)" content="[^"]*+">'
 _DULL_TAG = rf"{_DULL_META}|(?!(?i:{_ALWAYS_READ}){_END}){NAME}{_DULL_REST}"
 _LINK_START = f'a{_COMMON_ATTRIBUTES} href="'
 _LINK_REST = f'"{_COMMON_ATTRIBUTES}>'
-_PLAIN_LINK = rf'(?P<plain><){_LINK_START}(?P<path>(?:https?://)?+[^\x00-\x20"#&:]{{1,400}}+)(?P<link>(?:#[^\x00-\x20"]*+)?+){_LINK_REST}'
+_PLAIN_LINK = (
+    f"(?P<plain><){_LINK_START}"
+    rf'(?P<path>(?:https?://)?+[^\x00-\x20"#&:]{{1,400}}+)(?P<link>(?:#[^\x00-\x20"]*+)?+){_LINK_REST}'
+)
 _NO_TAG = rf"{COMMENT[1:]}|[!?][^>]*+>?|/(?![a-zA-Z])[^>]*+>?|(?![a-zA-Z/])"
 _START_TAG = rf"(?P<start><{NAME}{TAG_REST})"
 

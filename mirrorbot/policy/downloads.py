@@ -10,5 +10,5 @@ _ENDINGS = frozenset(
 
 
 def names_a_download(url: str) -> bool:
-    _, dot, ending = path_and_query(url)[0].rpartition(".")
-    return bool(dot) and ending.lower() in _ENDINGS
+    path, _ = path_and_query(url)
+    return path.rpartition(".")[2].lower() in _ENDINGS
